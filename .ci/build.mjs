@@ -1,0 +1,15 @@
+// Compiles src/ into dist/. With --install, first installs the dependencies if they are missing.
+import { spawnSync } from 'node:child_process';
+import { cpSync, existsSync } from 'node:fs';
+
+const COMPILER = 'node_modules/typescript/bin/tsc';
+const PAGE = 'src/console/page';
+
+const run = (command, args, options) => spawnSync(command, args, { stdio: 'inherit', ...options }).status ?? 1;
+
+if (process.argv.includes('--install') && !existsSync(COMPILER)) {
+  const status = run('npm', ['ci', '--ignore-scripts', '--include=dev'], { shell: process.platform === 'win32' });
+  if (status !== 0) process.exit(status);
+}
+process.exitCode = run(process.execPath, [COMPILER]);
+if (existsSync(PAGE)) cpSync(PAGE, 'dist/console/page', { recursive: true, filter: (path) => !path.endsWith('.ts') });

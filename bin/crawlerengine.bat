@@ -1,0 +1,3 @@
+@echo off
+node "%~dp0crawlerengine" %*
+exit /b %errorlevel%

@@ -1,0 +1,3 @@
+@echo off
+node "%~dp0runcrawl" %*
+exit /b %errorlevel%

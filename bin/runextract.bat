@@ -1,0 +1,3 @@
+@echo off
+node "%~dp0runextract" %*
+exit /b %errorlevel%

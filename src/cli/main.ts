@@ -1,0 +1,58 @@
+// The entry point of every command. Each file in commands/ is one subcommand, loaded only when needed.
+import { readdirSync } from 'node:fs';
+import { Command, CommanderError } from 'commander';
+import { codeOf, messageOf, RunError, UsageError } from '../errors.js';
+import { VERSION } from '../version.js';
+import { EXIT, printError } from './terminal.js';
+
+interface Subcommand {
+  define(command: Command): void;
+}
+
+const EXAMPLES = `
+Examples:
+  crawlerengine init https://example.org/news/
+  crawlerengine check news.yaml
+  crawlerengine crawl news.yaml
+  crawlerengine extract news.yaml crawled-pages --output news.sqlite`;
+
+/** Runs `crawlerengine`, or the one `subcommand` that a shorter name such as `runcrawl` stands for. */
+export async function main(name: string, subcommand?: string): Promise<void> {
+  // A reader such as `head` may leave early.
+  process.stdout.on('error', (error) => {
+    if (codeOf(error) === 'EPIPE') process.exit(EXIT.ok);
+    process.exit(report(new RunError(`cannot write to standard output: ${error.message}`)));
+  });
+  const program = new Command(name)
+    .version(VERSION)
+    .exitOverride()
+    .showHelpAfterError('Add --help for usage and examples.');
+  try {
+    if (subcommand) (await load(subcommand)).define(program);
+    else await defineAll(program);
+    await program.parseAsync();
+  } catch (error) {
+    process.exitCode = report(error);
+  }
+}
+
+function load(subcommand: string): Promise<Subcommand> {
+  return import(`./commands/${subcommand}.js`);
+}
+
+async function defineAll(program: Command): Promise<void> {
+  const files = readdirSync(new URL('commands/', import.meta.url));
+  const names = files.filter((file) => file.endsWith('.js')).map((file) => file.slice(0, -'.js'.length));
+  const wanted = names.includes(process.argv[2]) ? [process.argv[2]] : names;
+  const subcommands = await Promise.all(wanted.map(load));
+  for (const [index, { define }] of subcommands.entries()) define(program.command(wanted[index]));
+  program.description('Crawl sites into archives, and turn archives into rows.').addHelpText('after', EXAMPLES);
+}
+
+function report(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.ok : EXIT.usage;
+  if (error instanceof UsageError || error instanceof RunError) printError(error.message);
+  else if (process.env.CRAWLERENGINE_DEBUG && error instanceof Error) printError(error.stack ?? error.message);
+  else printError(`unexpected error: ${messageOf(error)}\nSet CRAWLERENGINE_DEBUG=1 to see where it arose.`);
+  return error instanceof UsageError ? EXIT.usage : EXIT.failed;
+}

@@ -1,0 +1,83 @@
+import type { ExtractSummary } from '../extract/summary.js';
+import type { HttpFault } from '../http/exchange.js';
+import type { ProxyHealth } from '../http/proxy-pool.js';
+import type { Tally } from '../tally.js';
+
+export type SkipReason =
+  | 'avoided'
+  | 'no-rule'
+  | 'invalid-link'
+  | 'too-deep'
+  | 'remembered'
+  | 'unchanged'
+  | 'robots'
+  | 'nofollow'
+  | 'noindex'
+  | 'off-topic'
+  | 'media-type'
+  | 'url-length'
+  | 'repeating-path'
+  | 'page-budget'
+  | 'host-budget'
+  | 'time-budget'
+  | 'not-modified-since'
+  | 'dropped';
+
+export type FailReason =
+  HttpFault | `http-${number}` | 'redirect-loop' | 'robots-unreachable' | 'limit' | 'plugin' | 'unreadable';
+
+/** What a run has counted, over all its sittings. */
+export interface CrawlCounts {
+  requests: number;
+  retries: number;
+  /** Pages that arrived whole, with a successful status. */
+  fetched: number;
+  stored: number;
+  bytes: number;
+  skipped: Tally<SkipReason>;
+  failed: Tally<FailReason>;
+  /** Responses by HTTP status. */
+  statuses: Record<string, number>;
+  /** One for each of the task's rules, in order. */
+  rules: RuleCounts[];
+  /** Responses by time taken: entry `n` counts those under 2^n ms, and not under half of that. */
+  latency: number[];
+}
+
+export interface RuleCounts {
+  /** Links that the rule decided, repeats and remembered ones included. */
+  matched: number;
+  fetched: number;
+  stored: number;
+}
+
+export interface HostHealth {
+  host: string;
+  requests: number;
+  /** Requests that brought no response, a 429 or a 5xx. */
+  errors: number;
+  meanLatencyMs: number;
+}
+
+export interface CrawlProgress extends CrawlCounts {
+  queued: number;
+  inFlight: number;
+  /** Since this sitting began. */
+  seconds: number;
+}
+
+export interface CrawlSummary extends CrawlProgress {
+  /** `interrupted` runs carry on when started again. `unreachable` means that no seed could be fetched. */
+  ending: 'finished' | 'budget' | 'interrupted' | 'unreachable';
+  resumed: boolean;
+  /** The files and folders that hold the pages. */
+  locations: string[];
+  /** The file that lists the URLs that failed for good. */
+  failedList?: string;
+  /** The busiest hosts of this sitting. */
+  hosts: HostHealth[];
+  proxies: ProxyHealth[];
+  extract?: ExtractSummary;
+  /** Advice for the user, such as why nothing was stored. */
+  notes: string[];
+}

@@ -1,0 +1,56 @@
+// What goes into one HTTP request and what comes out of it.
+
+export interface HttpRequest {
+  /** Absolute, as a browser would serialize it, without a fragment. */
+  url: string;
+  /** GET by default. */
+  method?: string;
+  /** Added to the task's. Names are lower case. */
+  headers?: Record<string, string>;
+  body?: string;
+  referer?: string;
+  /** Set after a redirect to another origin: the task's credentials and headers stay behind. */
+  anonymous?: boolean;
+}
+
+export interface HttpResponse {
+  status: number;
+  /** Names are lower case, values are Latin-1, and repeats are joined with a comma. */
+  headers: Record<string, string>;
+  /** With its content codings undone. Empty when `file` holds it or it was not wanted. */
+  body: Buffer;
+  /** A temporary file that holds a large binary body. */
+  file?: { path: string; size: number };
+  /** Absent when the answer did not come from the network. */
+  wire?: Wire;
+}
+
+/** An exchange as it was sent and received, for WARC. */
+export interface Wire {
+  httpVersion: string;
+  statusText: string;
+  /** Names and values in turn, credentials included. */
+  requestHeaders: string[];
+  /** Names and values in turn, a Latin-1 character for each byte. */
+  responseHeaders: string[];
+  /** After de-chunking and before undoing Content-Encoding. Absent when that is the same as the body or file. */
+  payload?: Buffer;
+  address?: string;
+}
+
+export type HttpFault =
+  'dns' | 'connection' | 'timeout' | 'tls' | 'proxy' | 'bad-response' | 'too-large' | 'private-address' | 'aborted';
+
+/** A request that brought no whole response. */
+export class HttpError extends Error {
+  override name = 'HttpError';
+
+  constructor(
+    readonly fault: HttpFault,
+    message: string,
+    /** Whether the same request may succeed later. */
+    readonly retryable: boolean,
+  ) {
+    super(message);
+  }
+}

@@ -1,0 +1,30 @@
+import type { Output } from '../state/output.js';
+
+export type Value = string | number | boolean | null | Date | Value[] | { [key: string]: Value };
+
+/** One extracted record. */
+export interface Row {
+  table: string;
+  /** The page that it came from. */
+  url: string;
+  values: Record<string, Value>;
+}
+
+export type ColumnType = 'text' | 'integer' | 'decimal' | 'date' | 'json';
+
+/** Each table's columns, in order, as far as the rules tell them. Rows may bring more. */
+export type Tables = Map<string, Map<string, ColumnType>>;
+
+export interface SinkReport {
+  /** A file, a URL, or a database without its password. */
+  location: string;
+  written: number;
+  /** Rows that were refused, the file that holds them, and the first reason. */
+  rejected?: { count: number; file: string; reason: string };
+}
+
+export interface Sink extends Output {
+  /** Takes the row at once. A failure to write it surfaces at the next commit. */
+  write(row: Row): void;
+  report(): SinkReport;
+}

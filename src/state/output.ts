@@ -1,0 +1,24 @@
+import type { Json } from '../json.js';
+
+/** How far an output is good. */
+export interface Mark {
+  /** Append-only files, by absolute path. The journal cuts each back to its length before a run resumes. */
+  files?: { path: string; length: number }[];
+  /** Whatever else the output needs to carry on. Keep it small: it is written with every commit. */
+  state?: Json;
+}
+
+/** Anything that takes part in a run's one commit point: a saver, a sink, the frontier. */
+export interface Output {
+  /**
+   * Takes a cut at the moment of the call: all that was written before, and nothing written later.
+   * Resolves once the operating system holds that much. Calls never overlap; writes go on meanwhile.
+   */
+  checkpoint(): Promise<Mark>;
+  /** Makes every finished checkpoint survive a power cut. May overlap later checkpoints. */
+  sync(): Promise<void>;
+  /** Called once `mark` can no longer be undone: the time to do what cannot be taken back. Calls never overlap. */
+  committed?(mark: Mark): Promise<void>;
+  /** Releases everything. `finished` is false when the run may be resumed. */
+  close(finished: boolean): Promise<void>;
+}

@@ -1,0 +1,48 @@
+import type { Place } from '../errors.js';
+import type { Json } from '../json.js';
+import type { DataSource, PluginSpec } from './task.js';
+
+export interface ExtractTask {
+  source?: SourceSpec;
+  /** With none, the command prints the rows. */
+  sinks: SinkSpec[];
+  /** The first that suits a page, and does not fail on it, handles it. */
+  rules: ProcessorRule[];
+  /** Record hooks, in order. */
+  pipelines: PluginSpec[];
+  /** Adds each record's id, time collected, source URL and referrer. */
+  standardFields: boolean;
+  /** Pages between two progress lines in the log. */
+  reportPerProcess?: number;
+}
+
+export type SourceSpec =
+  | { type: 'pages'; paths: string[] }
+  | { type: 'warc'; paths: string[]; warcMimetype?: string; httpMimetype?: string }
+  | PluginSpec;
+
+export interface ProcessorRule {
+  /** A Java regex that must match the whole URL. Absent for a rule that suits every page. */
+  pattern?: string;
+  table: string;
+  processor: ProcessorSpec;
+  place?: Place;
+}
+
+export type ProcessorSpec =
+  | { type: 'jhql'; expression: Json; stripScripts: boolean }
+  /** `rawFields` keep their markup; the others become plain text. */
+  | { type: 'regexp'; patterns: Record<string, string>; rawFields: string[] }
+  | { type: 'identity' }
+  | { type: 'article'; format: 'text' | 'markdown' }
+  /** A row for each line of a CSV page, keyed by its first line. */
+  | { type: 'csv'; delimiter?: string }
+  | PluginSpec;
+
+export type SinkSpec =
+  | { type: 'stdout' }
+  | { type: 'jsonl'; path: string; append: boolean }
+  | { type: 'csv'; path: string; append: boolean }
+  | { type: 'sql'; dataSource: DataSource; keyColumns: string[]; batchSize: number; tablePerRun: boolean }
+  | { type: 'http'; url: string; headers: Record<string, string>; batchSize: number; retries: number }
+  | PluginSpec;

@@ -1,0 +1,44 @@
+// A task as the engine takes it: plain data, validated, with defaults and dates filled in.
+import type { Place } from '../errors.js';
+import type { Json } from '../json.js';
+import type { CrawlTask } from './crawl-task.js';
+import type { ExtractTask } from './extract-task.js';
+
+export interface Task {
+  /** By default the file's name without its extensions. */
+  name: string;
+  /** The absolute path that it was loaded from. An interrupted run is found again by it. */
+  file?: string;
+  /** An IANA zone for dates that name none. By default the machine's. */
+  timeZone?: string;
+  crawl?: CrawlTask;
+  extract?: ExtractTask;
+  bloomInit?: BloomInitTask;
+}
+
+export interface BloomInitTask {
+  history: HistorySpec;
+  elementCount?: number;
+  falsePositive: number;
+  bloomPath: string;
+}
+
+export interface HistorySpec {
+  dataSource: DataSource;
+  tableName: string;
+  /** Rows per write. */
+  bufferSize: number;
+}
+
+export type DataSource =
+  | { type: 'sqlite'; path: string }
+  | { type: 'mysql'; host: string; port: number; user: string; password: string; database: string; tls: boolean };
+
+/** The user's own code. Its default export is a function or class that is given `properties`. */
+export interface PluginSpec {
+  type: 'plugin';
+  /** An absolute path, or a package name. */
+  module: string;
+  properties: Record<string, Json>;
+  place?: Place;
+}
