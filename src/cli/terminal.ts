@@ -17,8 +17,12 @@ export function printError(text: string): void {
   process.stderr.write(`${printable(text)}\n`);
 }
 
+/** `2,500`. Not by toLocaleString, whose first call costs a short run several milliseconds. */
+export function grouped(count: number): string {
+  return String(Math.round(count)).replace(/\B(?=(\d{3})+$)/g, ',');
+}
+
 /** `1 page`, `2,500 pages`. */
 export function counted(count: number, noun: string): string {
-  // Not toLocaleString, whose first call costs a short run several milliseconds.
-  return `${String(count).replace(/\B(?=(\d{3})+$)/g, ',')} ${noun}${count === 1 ? '' : 's'}`;
+  return `${grouped(count)} ${noun}${count === 1 ? '' : 's'}`;
 }

@@ -1,0 +1,79 @@
+import { UrlPattern } from '../java/url-pattern.js';
+import type { Action, FilterRule } from '../task/crawl-task.js';
+
+interface Candidate {
+  index: number;
+  patterns: UrlPattern[];
+  negative: boolean;
+}
+
+/** A radix tree of the patterns' literal prefixes. */
+interface Branch {
+  label: string;
+  /** The rules that can apply to a URL that starts with the labels down to here, in order. */
+  candidates: Candidate[];
+  /** By the first character of their labels. */
+  branches: Map<number, Branch>;
+}
+
+/** A task's ordered URL rules. A URL is tried only against those whose literal start it has. */
+export class RuleSet {
+  private readonly root: Branch = { label: '', candidates: [], branches: new Map() };
+
+  constructor(rules: FilterRule[]) {
+    for (const [index, { patterns: sources, negative }] of rules.entries()) {
+      const patterns = sources.map((source) => new UrlPattern(source));
+      const candidate = { index, patterns, negative };
+      for (const { literalPrefix } of patterns)
+        addCandidate(branchFor(this.root, negative ? '' : literalPrefix), candidate);
+    }
+  }
+
+  /** The index of the first rule that applies, or -1. */
+  match(url: string): number {
+    let branch = this.root;
+    for (let at = 0; branch.branches.size > 0; at += branch.label.length) {
+      const next = branch.branches.get(url.charCodeAt(at));
+      if (next === undefined || !url.startsWith(next.label, at)) break;
+      branch = next;
+    }
+    for (const { index, patterns, negative } of branch.candidates) {
+      if (patterns.some((pattern) => pattern.matches(url)) !== negative) return index;
+    }
+    return -1;
+  }
+}
+
+function branchFor(parent: Branch, prefix: string): Branch {
+  if (prefix === '') return parent;
+  let branch = parent.branches.get(prefix.charCodeAt(0));
+  let shared = 0;
+  while (branch && shared < prefix.length && prefix[shared] === branch.label[shared]) shared++;
+  if (branch === undefined || shared < branch.label.length) {
+    const below = branch;
+    branch = {
+      label: below ? prefix.slice(0, shared) : prefix,
+      candidates: [...parent.candidates],
+      branches: new Map(),
+    };
+    if (below) branch.branches.set(below.label.charCodeAt(shared), { ...below, label: below.label.slice(shared) });
+    parent.branches.set(prefix.charCodeAt(0), branch);
+  }
+  return branchFor(branch, prefix.slice(branch.label.length));
+}
+
+function addCandidate(branch: Branch, candidate: Candidate): void {
+  if (branch.candidates.at(-1) !== candidate) branch.candidates.push(candidate);
+  for (const below of branch.branches.values()) addCandidate(below, candidate);
+}
+
+/** Such as `rule 2 (news.yaml:9): STORE /\d+\.html`. */
+export function describeRule(rules: FilterRule[], index: number): string {
+  const { place, action, negative, patterns } = rules[index];
+  const where = place ? ` (${place.file}:${place.line})` : '';
+  return `rule ${index + 1}${where}: ${action} ${negative ? 'all but ' : ''}${patterns.join(' or ')}`;
+}
+
+export function stores(action: Action): boolean {
+  return action === 'STORE' || action === 'FOLLOW_STORE';
+}

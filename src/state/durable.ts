@@ -1,0 +1,36 @@
+// File operations that hold after a power cut.
+import { closeSync, fsyncSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { fileError } from '../errors.js';
+
+/** Makes a folder's new and renamed entries durable. */
+export function syncFolder(dir: string): void {
+  let fd: number | undefined;
+  try {
+    fd = openSync(dir, 'r');
+    fsyncSync(fd);
+  } catch {
+    // Windows and some network file systems cannot sync a folder, and do not need to.
+  } finally {
+    if (fd !== undefined) closeSync(fd);
+  }
+}
+
+/** Replaces a file so that a crash leaves the old content or the new, whole. */
+export function replaceFile(path: string, parts: Iterable<string | Uint8Array>): void {
+  const temporary = `${path}.${process.pid}.tmp`;
+  try {
+    const fd = openSync(temporary, 'w');
+    try {
+      for (const part of parts) writeFileSync(fd, part);
+      fsyncSync(fd);
+    } finally {
+      closeSync(fd);
+    }
+    renameSync(temporary, path);
+  } catch (error) {
+    rmSync(temporary, { force: true });
+    throw fileError('write', path, error);
+  }
+  syncFolder(dirname(path));
+}

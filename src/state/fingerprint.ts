@@ -1,0 +1,32 @@
+// 64-bit fingerprints of URLs. Crawl state stores them, so the function may never change.
+
+/** Two 32-bit halves, written in place to spare an allocation for each link. */
+export type Fingerprint = Int32Array;
+
+export function newFingerprint(): Fingerprint {
+  return new Int32Array(2);
+}
+
+/** Two cross-fed multiply-rotate lanes over UTF-16 code units, with MurmurHash3's finalizer. Never all zero. */
+export function fingerprint(text: string, into: Fingerprint): Fingerprint {
+  const { length } = text;
+  let low = 0x243f6a88 ^ length;
+  let high = 0x13198a2e;
+  for (let at = 0; at < length; at += 2) {
+    const pair = text.charCodeAt(at) | (at + 1 < length ? text.charCodeAt(at + 1) << 16 : 0);
+    low = Math.imul(low ^ pair, 0xcc9e2d51);
+    low = (low << 15) | (low >>> 17);
+    high = Math.imul((high + pair) | 0, 0x9e3779b1);
+    high = (((high << 13) | (high >>> 19)) + low) | 0;
+    low = (low + Math.imul(high, 5)) | 0;
+  }
+  into[0] = avalanche(low ^ avalanche(high));
+  into[1] = avalanche((high + into[0]) | 0) || 1;
+  return into;
+}
+
+function avalanche(value: number): number {
+  let mixed = Math.imul(value ^ (value >>> 16), 0x85ebca6b);
+  mixed = Math.imul(mixed ^ (mixed >>> 13), 0xc2b2ae35);
+  return mixed ^ (mixed >>> 16);
+}

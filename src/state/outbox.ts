@@ -1,0 +1,181 @@
+// Exactly once for what cannot be cut back, such as a database. Items are committed to disk with the rest of
+// the run and delivered afterwards, in batches whose bounds are made durable first. After a crash, the one
+// batch in doubt is offered again, with the same id and items.
+import {
+  closeSync,
+  createReadStream,
+  fdatasyncSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  truncateSync,
+  writeSync,
+} from 'node:fs';
+import { join } from 'node:path';
+import { crc32 } from 'node:zlib';
+import { fileError } from '../errors.js';
+import { AppendFile } from './append-file.js';
+import { syncFolder } from './durable.js';
+import type { Journal } from './journal.js';
+import type { Mark, Output } from './output.js';
+
+const SEGMENT_BYTES = 16 << 20;
+const MAX_BATCH_BYTES = 8 << 20;
+const LINE_FEED = 10;
+
+export interface Batch<Item> {
+  /** Unique over all runs and outboxes, and the same when the batch is offered again. Under 64 ASCII characters. */
+  id: string;
+  items: Item[];
+  /** Whether an earlier sitting may already have delivered it. */
+  inDoubt: boolean;
+}
+
+export interface OutboxOptions<Item> {
+  /** The most items in a batch. */
+  batchSize: number;
+  /** Rejecting ends the run, resumably. */
+  deliver(batch: Batch<Item>): Promise<void>;
+}
+
+/** Items must survive JSON. Its mark is `{state: number}`, under the same `key` as it is attached with. */
+export class Outbox<Item> implements Output {
+  private readonly dir: string;
+  private readonly idPrefix: string;
+  private readonly cursorFd: number;
+  /** Where each segment file begins, in the whole stream of items. The file is named so. */
+  private readonly segments: number[];
+  private file: AppendFile;
+  private lines = '';
+  private delivered: number;
+  private inDoubtUntil: number;
+
+  constructor(
+    journal: Journal,
+    key: string,
+    private readonly options: OutboxOptions<Item>,
+  ) {
+    const name = crc32(key).toString(16);
+    this.dir = join(journal.dir, `outbox-${name}`);
+    this.idPrefix = `${journal.runId}.${name}`;
+    const length = Number(journal.markOf(key)?.state ?? 0);
+    try {
+      mkdirSync(this.dir, { recursive: true });
+      closeSync(openSync(join(this.dir, 'cursor'), 'a'));
+      this.cursorFd = openSync(join(this.dir, 'cursor'), 'r+');
+      [this.delivered = 0, this.inDoubtUntil = 0] =
+        readFileSync(this.cursorFd, 'latin1').match(/\d+/g)?.map(Number) ?? [];
+      this.segments = this.cutBack(length);
+    } catch (error) {
+      throw fileError('use', this.dir, error);
+    }
+    this.file = new AppendFile(this.pathOf(this.lastSegment));
+    syncFolder(this.dir);
+    syncFolder(journal.dir);
+  }
+
+  push(item: Item): void {
+    this.lines += `${JSON.stringify(item)}\n`;
+  }
+
+  async checkpoint(): Promise<Mark> {
+    const { file } = this;
+    file.append(this.lines);
+    this.lines = '';
+    const length = this.lastSegment + file.length;
+    await file.flush();
+    if (file.length > SEGMENT_BYTES) {
+      await file.close();
+      this.file = new AppendFile(this.pathOf(length));
+      this.segments.push(length);
+    }
+    return { state: length };
+  }
+
+  sync(): Promise<void> {
+    return this.file.sync();
+  }
+
+  async committed(mark: Mark): Promise<void> {
+    const length = Number(mark.state);
+    if (this.delivered >= length) return;
+    if (this.inDoubtUntil > this.delivered) await this.deliverUntil(this.inDoubtUntil, true);
+    await this.deliverUntil(length, false);
+    this.moveCursor(length);
+    while (this.segments[1] <= length) rmSync(this.pathOf(this.segments.shift() as number));
+  }
+
+  async close(): Promise<void> {
+    closeSync(this.cursorFd);
+    await this.file.close();
+  }
+
+  private get lastSegment(): number {
+    return this.segments[this.segments.length - 1];
+  }
+
+  private pathOf(segment: number): string {
+    return join(this.dir, String(segment));
+  }
+
+  private cutBack(length: number): number[] {
+    const found = readdirSync(this.dir)
+      .map(Number)
+      .filter(Number.isInteger)
+      .sort((a, b) => a - b);
+    for (const segment of found) if (segment >= length) rmSync(this.pathOf(segment));
+    const kept = found.filter((segment) => segment < length);
+    const last = kept.at(-1);
+    if (last === undefined) return [length];
+    truncateSync(this.pathOf(last), length - last);
+    return kept;
+  }
+
+  /** One small write, which a disk does whole or not at all. */
+  private moveCursor(inDoubtUntil: number): void {
+    try {
+      writeSync(this.cursorFd, `${this.delivered} ${inDoubtUntil}`.padEnd(40), 0);
+      fdatasyncSync(this.cursorFd);
+    } catch (error) {
+      throw fileError('write in', this.dir, error);
+    }
+  }
+
+  private async deliverUntil(end: number, inDoubt: boolean): Promise<void> {
+    let items: Item[] = [];
+    let position = this.delivered;
+    for await (const lines of this.readLines(position, end)) {
+      for (const line of lines) {
+        items.push(JSON.parse(line.toString()));
+        position += line.length;
+        const full = items.length >= this.options.batchSize || position - this.delivered > MAX_BATCH_BYTES;
+        if (position < end && (inDoubt || !full)) continue;
+        this.moveCursor(position);
+        await this.options.deliver({ id: `${this.idPrefix}.${this.delivered}`, items, inDoubt });
+        this.delivered = position;
+        items = [];
+      }
+    }
+  }
+
+  private async *readLines(start: number, end: number): AsyncGenerator<Buffer[]> {
+    for (const [index, segment] of this.segments.entries()) {
+      const from = Math.max(start, segment);
+      const to = Math.min(end, this.segments[index + 1] ?? end);
+      if (from >= to) continue;
+      let rest: Buffer = Buffer.alloc(0);
+      const range = { start: from - segment, end: to - segment - 1, highWaterMark: 1 << 20 };
+      for await (const chunk of createReadStream(this.pathOf(segment), range)) {
+        rest = rest.length > 0 ? Buffer.concat([rest, chunk]) : chunk;
+        const lines: Buffer[] = [];
+        for (let feed = rest.indexOf(LINE_FEED); feed >= 0; feed = rest.indexOf(LINE_FEED)) {
+          lines.push(rest.subarray(0, feed + 1));
+          rest = rest.subarray(feed + 1);
+        }
+        yield lines;
+      }
+    }
+  }
+}
