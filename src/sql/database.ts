@@ -1,0 +1,96 @@
+import { resolve } from 'node:path';
+import pLimit from 'p-limit';
+import { RunError } from '../errors.js';
+import type { DataSource } from '../task/task.js';
+import { type Dialect, MYSQL, SQLITE } from './dialect.js';
+import { type Connection, type RunResult, type Session, SqlError, type SqlValue } from './driver.js';
+
+/** Connects, or fails with a RunError that names the host and the user. */
+export async function openDatabase(source: DataSource): Promise<Database> {
+  const database = new Database(source);
+  try {
+    await database.all('SELECT 1');
+    return database;
+  } catch (error) {
+    if (!(error instanceof SqlError)) throw error;
+    throw new RunError(`cannot open ${database.location}: ${error.reason}; ${remedyFor(source, error)}`);
+  }
+}
+
+function remedyFor(source: DataSource, { fault }: SqlError): string {
+  if (source.type === 'sqlite') return 'check that the path is a SQLite file that may be written';
+  if (fault === 'transient') return 'check that the server is running, and its host and port';
+  return "check the user, the password and the database's name";
+}
+
+/**
+ * One connection, which its callers take in turn. Statements fail with SqlError.
+ * After the connection is lost, the next statement makes a new one.
+ */
+export class Database implements Session {
+  readonly dialect: Dialect;
+  /** Names it for the user, without the password. */
+  readonly location: string;
+  readonly #source: DataSource;
+  readonly #inTurn = pLimit(1);
+  #connection?: Connection;
+
+  constructor(source: DataSource) {
+    this.#source = source;
+    this.dialect = source.type === 'mysql' ? MYSQL : SQLITE;
+    this.location =
+      source.type === 'mysql'
+        ? `mysql://${source.user}@${source.host}:${source.port}/${source.database}`
+        : resolve(source.path);
+  }
+
+  get maxStatementBytes(): number {
+    return this.#connection?.maxStatementBytes ?? 0;
+  }
+
+  all<Result = Record<string, SqlValue>>(sql: string, params?: SqlValue[]): Promise<Result[]> {
+    return this.exclusively((session) => session.all<Result>(sql, params));
+  }
+
+  run(sql: string, params?: SqlValue[]): Promise<RunResult> {
+    return this.exclusively((session) => session.run(sql, params));
+  }
+
+  scan(sql: string, onValue: (value: unknown) => void): Promise<void> {
+    return this.exclusively((session) => session.scan(sql, onValue));
+  }
+
+  /** Commits if `work` resolves. It must use the session that it is given: this object would wait for it. */
+  transaction<Result>(work: (session: Session) => Promise<Result>): Promise<Result> {
+    return this.exclusively(async (session) => {
+      await session.run(this.dialect.begin);
+      try {
+        const result = await work(session);
+        await session.run('COMMIT');
+        return result;
+      } catch (error) {
+        // This fails only when the database has rolled back by itself.
+        await session.run('ROLLBACK').catch(() => {});
+        throw error;
+      }
+    });
+  }
+
+  /** Gives `work` the connection to itself, outside a transaction. */
+  exclusively<Result>(work: (session: Session) => Promise<Result>): Promise<Result> {
+    return this.#inTurn(async () => {
+      if (!this.#connection?.alive) this.#connection = await this.#connect();
+      return work(this.#connection);
+    });
+  }
+
+  close(): Promise<void> {
+    return this.#inTurn(() => this.#connection?.close());
+  }
+
+  async #connect(): Promise<Connection> {
+    const source = this.#source;
+    if (source.type === 'mysql') return (await import('./mysql.js')).connectMysql(source, this.location);
+    return (await import('./sqlite.js')).connectSqlite(source.path, this.location);
+  }
+}

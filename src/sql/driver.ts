@@ -1,0 +1,55 @@
+// What MySQL and SQLite each supply to the database layer.
+import { RunError } from '../errors.js';
+
+export type SqlValue = string | number | null;
+
+export interface RunResult {
+  /** Rows that the statement matched, whether or not their values changed. */
+  changes: number;
+  lastId: number;
+  /** How many remarks MySQL has on it, such as a rounded value. `SHOW WARNINGS` lists them. */
+  warnings: number;
+}
+
+/** Runs statements, with `?` for each parameter. */
+export interface Session {
+  all<Result = Record<string, SqlValue>>(sql: string, params?: SqlValue[]): Promise<Result[]>;
+  run(sql: string, params?: SqlValue[]): Promise<RunResult>;
+  /** Streams the first column of a query of any size. */
+  scan(sql: string, onValue: (value: unknown) => void): Promise<void>;
+}
+
+export interface Connection extends Session {
+  /** False once it is lost. */
+  readonly alive: boolean;
+  /** The size of the largest statement, parameters included. */
+  readonly maxStatementBytes: number;
+  close(): Promise<void>;
+}
+
+/**
+ * - `transient`: the connection dropped or a lock was held; the same work may succeed later.
+ * - `data`: the values were refused.
+ * - `denied`: the account lacks a privilege.
+ * - `exists`, `no-table`: a table, column or index is already there; a table is not.
+ */
+export type Fault = 'transient' | 'data' | 'denied' | 'exists' | 'no-table' | 'other';
+
+export class SqlError extends RunError {
+  override name = 'SqlError';
+
+  constructor(
+    location: string,
+    readonly fault: Fault,
+    /** The database's own words. */
+    readonly reason: string,
+    /** The database's own number for it. */
+    readonly errno = 0,
+  ) {
+    super(`${location}: ${reason}`);
+  }
+}
+
+export function isFault(error: unknown, ...faults: Fault[]): error is SqlError {
+  return error instanceof SqlError && faults.includes(error.fault);
+}

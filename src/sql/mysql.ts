@@ -1,0 +1,131 @@
+import mysql from 'mysql2';
+import { codeOf, messageOf } from '../errors.js';
+import type { DataSource } from '../task/task.js';
+import { type Connection, type Fault, type RunResult, SqlError, type SqlValue } from './driver.js';
+
+type MysqlSource = Extract<DataSource, { type: 'mysql' }>;
+
+const CONNECT_TIMEOUT_MS = 10_000;
+/** A server that says nothing for this long counts as lost. */
+const ANSWER_TIMEOUT_MS = 600_000;
+
+// The server's own sql_mode may cut values to fit, or change how strings are escaped.
+const SESSION_SETUP = "SET NAMES utf8mb4, sql_mode = 'STRICT_ALL_TABLES', autocommit = 1, sql_safe_updates = 0";
+
+const FAULTS: [Fault, number[]][] = [
+  // Too many connections, shutdown, lock wait, deadlock, read-only during a failover, killed, idle too long.
+  ['transient', [1040, 1047, 1053, 1158, 1159, 1160, 1161, 1180, 1203, 1205, 1213, 1290, 1317, 1412, 1927, 4031]],
+  ['data', [1118, 1265, 1267, 1270, 1271, 1300, 1364, 1366, 1644, 1906, 3105, 3819, 3854, 3988]],
+  ['denied', [1044, 1045, 1142, 1143, 1227, 1698]],
+  ['exists', [1050, 1060, 1061]],
+  ['no-table', [1051, 1146]],
+];
+
+export function connectMysql(source: MysqlSource, location: string): Promise<Connection> {
+  return new MysqlConnection(source, location).setUp();
+}
+
+class MysqlConnection implements Connection {
+  alive = true;
+  maxStatementBytes = 0;
+  readonly #link: mysql.Connection;
+  readonly #location: string;
+
+  constructor({ host, port, user, password, database, tls }: MysqlSource, location: string) {
+    this.#location = location;
+    this.#link = mysql.createConnection({
+      ...{ host, port, user, password, database },
+      ssl: tls ? { verifyIdentity: true } : undefined,
+      charset: 'UTF8MB4_GENERAL_CI',
+      connectTimeout: CONNECT_TIMEOUT_MS,
+      keepAliveInitialDelay: 30_000,
+      dateStrings: true,
+      jsonStrings: true,
+      flags: ['-LOCAL_FILES'],
+    });
+    this.#link.on('error', () => this.#abandon());
+  }
+
+  async setUp(): Promise<this> {
+    try {
+      await this.run(SESSION_SETUP);
+      const [{ size }] = await this.all<{ size: number }>('SELECT @@max_allowed_packet AS size');
+      this.maxStatementBytes = Number(size) - 16;
+      return this;
+    } catch (error) {
+      this.#abandon();
+      throw error;
+    }
+  }
+
+  all<Result>(sql: string, params?: SqlValue[]): Promise<Result[]> {
+    return this.#query(sql, params);
+  }
+
+  async run(sql: string, params?: SqlValue[]): Promise<RunResult> {
+    const result = await this.#query<mysql.ResultSetHeader>(sql, params);
+    return { changes: result.affectedRows, lastId: result.insertId, warnings: result.warningStatus };
+  }
+
+  scan(sql: string, onValue: (value: unknown) => void): Promise<void> {
+    return new Promise((resolve, reject) => {
+      const fail = (error: unknown): void => reject(this.#explain(error));
+      // A query without a callback hears nothing of a lost connection.
+      this.#link.once('error', fail);
+      this.#link
+        .query({ sql, rowsAsArray: true })
+        .on('error', fail)
+        .on('result', (row) => onValue((row as unknown[])[0]))
+        .on('end', () => {
+          this.#link.off('error', fail);
+          resolve();
+        });
+    });
+  }
+
+  async close(): Promise<void> {
+    if (this.alive) await new Promise((resolve) => this.#link.end(resolve));
+    this.#abandon();
+  }
+
+  #abandon(): void {
+    this.alive = false;
+    this.#link.destroy();
+  }
+
+  #query<Result>(template: string, params: SqlValue[] = []): Promise<Result> {
+    const sql = bind(template, params);
+    // The server would answer by hanging up, which looks like an outage.
+    if (this.maxStatementBytes > 0 && Buffer.byteLength(sql) > this.maxStatementBytes) {
+      return Promise.reject(new SqlError(this.#location, 'data', "it is larger than 'max_allowed_packet'", 1153));
+    }
+    return new Promise((resolve, reject) => {
+      this.#link.query({ sql, timeout: ANSWER_TIMEOUT_MS }, (error, result) => {
+        if (error) reject(this.#explain(error));
+        else resolve(result as Result);
+      });
+    });
+  }
+
+  #explain(error: unknown): SqlError {
+    const { errno = 0, sqlState } = error as mysql.QueryError;
+    const fromServer = errno > 0;
+    const fault = fromServer ? faultOf(errno, sqlState) : 'transient';
+    if (fault === 'transient') this.#abandon();
+    return new SqlError(this.#location, fault, messageOf(error) || (codeOf(error) ?? 'no answer'), errno);
+  }
+}
+
+function faultOf(errno: number, sqlState = ''): Fault {
+  const listed = FAULTS.find(([, numbers]) => numbers.includes(errno));
+  if (listed) return listed[0];
+  // The standard's classes 22 and 23 are bad data and broken constraints.
+  return /^2[23]/.test(sqlState) ? 'data' : 'other';
+}
+
+/** Fills in the parameters, and leaves alone a `?` inside a quoted name or string. */
+function bind(template: string, params: SqlValue[]): string {
+  if (params.length === 0) return template;
+  let next = 0;
+  return template.replace(/`[^`]*`|'[^']*'|\?/g, (token) => (token === '?' ? mysql.escape(params[next++]) : token));
+}

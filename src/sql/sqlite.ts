@@ -1,0 +1,112 @@
+import { existsSync, mkdirSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { DatabaseSync, type DatabaseSyncInstance, type StatementSyncInstance } from '@photostructure/sqlite';
+import { fileError, messageOf } from '../errors.js';
+import { type Connection, type Fault, type RunResult, SqlError, type SqlValue } from './driver.js';
+
+const BUSY_PATIENCE_MS = 10_000;
+const BUSY_POLL_MS = 10;
+const MAX_CACHED_STATEMENTS = 100;
+const ROWS_PER_TURN = 20_000;
+
+export async function connectSqlite(path: string, location: string): Promise<Connection> {
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+  } catch (error) {
+    throw fileError('create', path, error);
+  }
+  const isNew = !existsSync(path);
+  const connection = new SqliteConnection(path, location);
+  try {
+    // With a write-ahead log, people can read while we write. A file that is not ours keeps its mode.
+    if (isNew) await connection.all('PRAGMA journal_mode = WAL');
+    await connection.run('PRAGMA synchronous = FULL');
+    await connection.all('SELECT count(*) FROM sqlite_master');
+    return connection;
+  } catch (error) {
+    await connection.close();
+    throw error;
+  }
+}
+
+class SqliteConnection implements Connection {
+  readonly alive = true;
+  readonly maxStatementBytes = 500_000_000;
+  readonly #file: DatabaseSyncInstance;
+  readonly #location: string;
+  readonly #statements = new Map<string, StatementSyncInstance>();
+
+  constructor(path: string, location: string) {
+    this.#location = location;
+    try {
+      this.#file = new DatabaseSync(path);
+    } catch (error) {
+      throw this.#explain(error);
+    }
+  }
+
+  all<Result>(sql: string, params: SqlValue[] = []): Promise<Result[]> {
+    return this.#whenFree(() => this.#prepared(sql).all(...params.map(toBound)));
+  }
+
+  async run(sql: string, params: SqlValue[] = []): Promise<RunResult> {
+    const { changes, lastInsertRowid } = await this.#whenFree(() => this.#prepared(sql).run(...params.map(toBound)));
+    return { changes, lastId: Number(lastInsertRowid), warnings: 0 };
+  }
+
+  scan(sql: string, onValue: (value: unknown) => void): Promise<void> {
+    return this.#whenFree(async () => {
+      const statement = this.#file.prepare(sql);
+      statement.setReturnArrays(true);
+      let count = 0;
+      for (const row of statement.iterate()) {
+        onValue(row[0]);
+        if (++count % ROWS_PER_TURN === 0) await nextTurn();
+      }
+    });
+  }
+
+  async close(): Promise<void> {
+    if (this.#file.isOpen) this.#file.close();
+  }
+
+  #prepared(sql: string): StatementSyncInstance {
+    if (this.#statements.size >= MAX_CACHED_STATEMENTS) this.#statements.clear();
+    const statement = this.#statements.get(sql) ?? this.#file.prepare(sql);
+    this.#statements.set(sql, statement);
+    return statement;
+  }
+
+  /** SQLite's own wait would block this thread, and the holder of the lock may be another connection on it. */
+  async #whenFree<Result>(work: () => Result | Promise<Result>): Promise<Result> {
+    for (let waited = 0; ; waited += BUSY_POLL_MS) {
+      try {
+        return await work();
+      } catch (cause) {
+        const error = this.#explain(cause);
+        if (error.fault !== 'transient' || waited >= BUSY_PATIENCE_MS) throw error;
+        await sleep(BUSY_POLL_MS);
+      }
+    }
+  }
+
+  #explain(error: unknown): SqlError {
+    const { errcode = 0 } = error as { errcode?: number };
+    const reason = messageOf(error);
+    return new SqlError(this.#location, faultOf(errcode & 0xff, reason), reason, errcode);
+  }
+}
+
+function faultOf(code: number, reason: string): Fault {
+  const [BUSY, LOCKED, TOO_BIG, CONSTRAINT, MISMATCH] = [5, 6, 18, 19, 20];
+  if (code === BUSY || code === LOCKED) return 'transient';
+  if (code === TOO_BIG || code === CONSTRAINT || code === MISMATCH) return 'data';
+  if (reason.startsWith('no such table')) return 'no-table';
+  return /already exists$|^duplicate column name/.test(reason) ? 'exists' : 'other';
+}
+
+/** A JavaScript number is bound as a float, and a text column would keep 5 as "5.0". */
+function toBound(value: SqlValue): SqlValue | bigint {
+  return Number.isSafeInteger(value) ? BigInt(value as number) : value;
+}

@@ -1,0 +1,93 @@
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { RunError } from '../../src/errors.js';
+import { type Database, openDatabase } from '../../src/sql/database.js';
+import type { DataSource } from '../../src/task/task.js';
+import { MARIADB, type Mariadb, startMariadb } from '../support/mariadb.js';
+import { scratch } from '../support/scratch.js';
+
+async function open(source: DataSource): Promise<Database> {
+  const database = await openDatabase(source);
+  onTestFinished(() => database.close());
+  return database;
+}
+
+function behavesAsADatabase(newSource: () => Promise<DataSource>): void {
+  test('any text is kept as it is, under any name', async () => {
+    const database = await open(await newSource());
+    const { quote, types, tableOptions } = database.dialect;
+    const [table, column] = [quote("新闻 `a`; it's"), quote('what?')];
+    await database.run(`CREATE TABLE ${table} (id ${types.id}, ${column} ${types.text}) ${tableOptions}`);
+    const texts = fc.string({ unit: fc.constantFrom(...'\'"`\\?%\0\n\r\x1a $&中😎a') });
+    await fc.assert(
+      fc.asyncProperty(texts, async (text) => {
+        const { lastId } = await database.run(`INSERT INTO ${table} (${column}) VALUES (?)`, [text]);
+        const [row] = await database.all(`SELECT ${column} AS kept FROM ${table} WHERE id = ?`, [lastId]);
+        expect(row.kept).toBe(text);
+      }),
+      { seed: 1, numRuns: 60 },
+    );
+  });
+
+  test('a failed transaction leaves nothing, and others wait for it', async () => {
+    const database = await open(await newSource());
+    await database.run('CREATE TABLE t (n INT NOT NULL)');
+    const failing = database.transaction(async (session) => {
+      await session.run('INSERT INTO t VALUES (1)');
+      await session.run('INSERT INTO t VALUES (NULL)');
+    });
+    const waiting = database.run('INSERT INTO t VALUES (2)');
+    await expect(failing).rejects.toMatchObject({ fault: 'data' });
+    await waiting;
+    const values: unknown[] = [];
+    await database.scan('SELECT n FROM t', (value) => values.push(value));
+    expect(values).toEqual([2]);
+    await expect(database.scan('SELECT n FROM nowhere', () => {})).rejects.toMatchObject({ fault: 'no-table' });
+  });
+}
+
+describe('SQLite', () => {
+  const newSource = async (): Promise<DataSource> => ({ type: 'sqlite', path: join(scratch(), 'new/a.sqlite') });
+  behavesAsADatabase(newSource);
+
+  test('two connections on one thread take turns', async () => {
+    const source = await newSource();
+    const both = [await open(source), await open(source)];
+    await both[0].run('CREATE TABLE t (n INT)');
+    await Promise.all(both.map((database) => database.transaction((s) => s.run('INSERT INTO t VALUES (1)'))));
+    expect(await both[0].all('SELECT n FROM t')).toHaveLength(2);
+  });
+
+  test('a file that is no database is refused by name', async () => {
+    const path = join(scratch({ 'a.sqlite': 'Plain text, long enough to be read as a header.' }), 'a.sqlite');
+    await expect(openDatabase({ type: 'sqlite', path })).rejects.toThrow(`cannot open ${path}: file is not a database`);
+  });
+});
+
+describe.skipIf(!MARIADB)('MariaDB', () => {
+  let server: Mariadb;
+  beforeAll(async () => {
+    server = await startMariadb(['--sql-mode=NO_BACKSLASH_ESCAPES,ANSI_QUOTES']);
+  });
+  afterAll(() => server.close());
+  behavesAsADatabase(() => server.createDatabase());
+
+  test('a refused login names the host and the user, and not the password', async () => {
+    const error = await openDatabase({ ...(await server.createDatabase()), password: 'mistyped' }).catch((e) => e);
+    expect(error).toBeInstanceOf(RunError);
+    expect(error.message).toMatch(/crawler@127\.0\.0\.1:\d+.*Access denied/);
+    expect(error.message).not.toContain('mistyped');
+  });
+
+  test('a server that is down is named, and is used again once it is back', async () => {
+    const source = await server.createDatabase();
+    const database = await open(source);
+    const scanning = database.scan('SELECT SLEEP(30)', () => {}).catch((error) => error);
+    await server.stop();
+    expect(await scanning).toMatchObject({ fault: 'transient' });
+    await expect(openDatabase(source)).rejects.toThrow(/crawler@127\.0\.0\.1:\d+.*check that the server is running/);
+    await server.restart();
+    expect(await database.all('SELECT 1 AS n')).toEqual([{ n: 1 }]);
+  });
+});
