@@ -1,0 +1,151 @@
+import { encodeQuery } from './codecs.js';
+
+const CACHE_ENTRIES = 10_000;
+const LONGEST_CACHED = 1024;
+
+/** A reference in which the URL parser would escape or strip nothing. */
+const PLAIN = /^[\w\-.~!$&'()*+,;=:@%/]*(?:\?[\w\-.~!$&()*+,;=:@%/?[\]]*)?$/;
+const HAS_SCHEME = /^[a-z][a-z\d+.-]*:/i;
+const WEB_SCHEME = /^https?:/i;
+const HAS_HOST = /^https?:\/\//i;
+const DOT_SEGMENT = /\/(?:\.|%2e)/i;
+const NON_ASCII = /[^\0-\x7f]/;
+
+/** The parts of a base URL that references are joined to. */
+interface Base {
+  page: string;
+  withoutQuery: string;
+  directory: string;
+  origin: string;
+}
+
+/**
+ * Resolves links as a browser does. Plain links are joined to the base as text, and the rest go to the URL parser
+ * through a bounded cache. No result or cache key is a slice of `href`, which would keep its page in memory.
+ */
+export class LinkResolver {
+  private baseUrl = '';
+  private base: Base | undefined;
+  private readonly cache = new Map<string, string | null>();
+
+  /** An absolute http(s) URL without fragment or credentials; '' for another scheme; undefined if invalid. */
+  resolve(href: string, baseUrl: string, charset = 'utf-8'): string | undefined {
+    if (baseUrl !== this.baseUrl) {
+      this.baseUrl = baseUrl;
+      this.base = splitBase(baseUrl);
+    }
+    const { base } = this;
+    if (base === undefined) return parseLink(href, baseUrl, charset);
+
+    const hash = href.indexOf('#');
+    if (hash === 0 || href === '') return base.page;
+    const reference = hash < 0 ? href : href.slice(0, hash);
+    if (PLAIN.test(reference)) {
+      const url = join(reference, base);
+      // Matching also flattens the joined string, which frees the parts that it was made from.
+      if (url === '' || (url !== undefined && !DOT_SEGMENT.test(url))) return url;
+    }
+    // The `#` stays, because blanks before it are part of the address while blanks at the very end are not.
+    return this.parseCached(hash < 0 ? href : `${reference}#`, base, charset);
+  }
+
+  private parseCached(reference: string, base: Base, charset: string): string | undefined {
+    const key = `${charset} ${scopeOf(reference, base)} ${reference}`;
+    if (key.length > LONGEST_CACHED) return parseLink(reference, base.page, charset);
+    let url = this.cache.get(key);
+    if (url === undefined) {
+      url = parseLink(reference, base.page, charset) ?? null;
+      if (this.cache.size >= CACHE_ENTRIES) this.cache.clear();
+      this.cache.set(Buffer.from(key, 'utf16le').toString('utf16le'), url);
+    }
+    return url ?? undefined;
+  }
+}
+
+function splitBase(baseUrl: string): Base | undefined {
+  const page = parseLink(baseUrl, undefined, 'utf-8');
+  if (!page) return undefined;
+  const query = page.indexOf('?');
+  const withoutQuery = query < 0 ? page : page.slice(0, query);
+  const directory = withoutQuery.slice(0, withoutQuery.lastIndexOf('/') + 1);
+  return { page, withoutQuery, directory, origin: originOf(page) };
+}
+
+/** Joins a plain reference to its base. Undefined when it names another host, which needs the parser. */
+function join(reference: string, { origin, directory, withoutQuery }: Base): string | undefined {
+  if (reference[0] === '/') return reference[1] === '/' ? undefined : origin + reference;
+  if (reference[0] === '?') return withoutQuery + reference;
+  if (HAS_SCHEME.test(reference)) {
+    if (reference[origin.length] === '/' && reference.startsWith(origin))
+      return origin + reference.slice(origin.length);
+    return WEB_SCHEME.test(reference) ? undefined : '';
+  }
+  let from = reference.startsWith('./') ? 2 : 0;
+  let end = directory.length;
+  for (; reference.startsWith('../', from); from += 3) {
+    if (end > origin.length + 1) end = directory.lastIndexOf('/', end - 2) + 1;
+  }
+  return directory.slice(0, end) + reference.slice(from);
+}
+
+/** As much of the base as the reference depends on, so that pages can share cache entries. */
+function scopeOf(reference: string, base: Base): string {
+  if (HAS_HOST.test(reference)) return '';
+  if (reference[0] === '/') return base.origin;
+  // A colon may end a scheme, and `http:?q` depends on the whole base.
+  return /^[^\0- ?#][^:]*$/.test(reference) ? base.directory : base.page;
+}
+
+function parseLink(href: string, base: string | undefined, charset: string): string | undefined {
+  let url: URL;
+  try {
+    url = new URL(withEncodedQuery(href, charset), base);
+  } catch {
+    return undefined;
+  }
+  if (url.protocol !== 'http:' && url.protocol !== 'https:') return '';
+  if (url.username !== '' || url.password !== '') {
+    url.username = '';
+    url.password = '';
+  }
+  const hash = url.href.indexOf('#');
+  return hash < 0 ? url.href : url.href.slice(0, hash);
+}
+
+/** Browsers send a query in its page's charset, where `URL` knows only UTF-8. */
+function withEncodedQuery(href: string, charset: string): string {
+  if (charset === 'utf-8' || charset.startsWith('utf-16') || !NON_ASCII.test(href)) return href;
+  return href.replace(/[^\0-\x7f]+/g, (text, offset: number) =>
+    href.lastIndexOf('?', offset) < 0 ? text : encodeQuery(text, charset),
+  );
+}
+
+export function escapeByte(character: string): string {
+  return `%${character.charCodeAt(0).toString(16).toUpperCase().padStart(2, '0')}`;
+}
+
+/** Where a Location header leads. Its raw bytes are escaped as they came. Undefined unless that is an http(s) URL. */
+export function resolveLocation(latin1Header: string, base: string): string | undefined {
+  return parseLink(latin1Header.replace(/[\x80-\xff]/g, escapeByte), base, 'utf-8') || undefined;
+}
+
+/** The scheme, host and port of a normalised URL. */
+export function originOf(url: string): string {
+  const path = url.indexOf('/', 8);
+  return path < 0 ? url : url.slice(0, path);
+}
+
+/** The host of a normalised URL, with its port unless that is the default. */
+export function hostOf(url: string): string {
+  const path = url.indexOf('/', 8);
+  return url.slice(url[4] === 's' ? 8 : 7, path < 0 ? url.length : path);
+}
+
+/** Hides the password in a URL of any scheme, even one too malformed to parse. */
+export function redactUrl(url: string): string {
+  if (URL.canParse(url)) {
+    const { host, password } = new URL(url);
+    if (host !== '') return password === '' ? url : url.replace(/(\/\/[^:/]*:)[^/?#]*@/, '$1***@');
+  }
+  return url.replace(/^((?:[^/]*\/\/)?[^:/]*:).*@/s, '$1***@');
+}
