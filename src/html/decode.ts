@@ -1,0 +1,21 @@
+import { createRequire } from 'node:module';
+
+/** How character references are read in a stretch of source: not at all, or by one of three sets of rules. */
+export const VERBATIM = 0;
+export const HTML_TEXT = 1;
+export const HTML_ATTRIBUTE = 2;
+export const XML_TEXT = 3;
+
+type Entities = typeof import('entities/decode');
+let entities: Entities | undefined;
+
+/** Turns a stretch of a page into the text that it means. The result is a copy, and does not keep the page alive. */
+export function decode(utf8: Buffer, start: number, end: number, syntax: number): string {
+  let text = utf8.toString(undefined, start, end);
+  if (text.includes('\r')) text = text.replace(/\r\n?/g, '\n');
+  if (syntax === VERBATIM || !text.includes('&')) return text;
+  entities ??= createRequire(import.meta.url)('entities/decode') as Entities;
+  if (syntax === HTML_TEXT) return entities.decodeHTML(text);
+  // XML wants the semicolon, so an unescaped `?a=1&copy=2` in a sloppy feed stays as it is.
+  return syntax === XML_TEXT ? entities.decodeHTMLStrict(text) : entities.decodeHTMLAttribute(text);
+}

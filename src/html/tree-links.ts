@@ -1,0 +1,44 @@
+import { type LinkElement, type LinkOptions, linkRules, type PageLinks } from './link-rules.js';
+import { idsOf } from './names.js';
+import type { Tree } from './tree.js';
+
+export interface TreeLinks extends PageLinks {
+  /** The element that each of `hrefs` comes from. */
+  elements: number[];
+}
+
+const [BASE, META, NOSCRIPT] = idsOf('base meta noscript');
+
+/**
+ * The links at or within the nodes `roots`, which may overlap and come in any order. `base` and `robots` are those
+ * of the whole page.
+ */
+export function linksInTree(tree: Tree, roots: Iterable<number>, options: LinkOptions = {}): TreeLinks {
+  const rules = linkRules(options);
+  const isRoot = new Set(roots);
+  const links: TreeLinks = { hrefs: [], nofollow: [], elements: [] };
+  let node = 0;
+  let rootEnd = 0;
+  let noscriptEnd = 0;
+  const element: LinkElement = {
+    attribute(nameId) {
+      const index = tree.findAttribute(node, nameId);
+      return index < 0 ? undefined : tree.attributeValue(index);
+    },
+    isInNoscript: () => node < noscriptEnd,
+  };
+
+  for (; node < tree.size; node++) {
+    const nameId = tree.nameId(node);
+    if (node >= rootEnd && isRoot.has(node)) rootEnd = tree.end(node);
+    if (node >= noscriptEnd && nameId === NOSCRIPT) noscriptEnd = tree.end(node);
+    if (node < rootEnd) {
+      rules[nameId]?.(element, links);
+      while (links.elements.length < links.hrefs.length) links.elements.push(node);
+    } else if (nameId === BASE || nameId === META) {
+      rules[nameId]?.(element, links);
+      links.hrefs.length = links.elements.length;
+    }
+  }
+  return links;
+}
