@@ -1,0 +1,171 @@
+// The JHQL types that give one value.
+import { innerHtml } from '../../html/serialize.js';
+import { ELEMENT } from '../../html/tree.js';
+import type { JavaRegex } from '../../java/regex.js';
+import type { ColumnType, Value } from '../../sinks/sink.js';
+import { detached, squeeze } from '../values.js';
+import { compileDateParser } from './dates.js';
+import type { Definition, JhqlType } from './definition.js';
+import { parseDecimal, parseInt32 } from './numbers.js';
+import type { Query, Scope } from './query.js';
+import { noMatchHint, type Selector, textOf } from './selectors.js';
+import { absoluteUrl, addressIn } from './urls.js';
+
+const TEXT_PROPERTIES = ['value', 'grep', 'trim'];
+const QUOTED_LENGTH = 60;
+
+/** How a type gets from a selector to its value. `grep` and `trim` come between `text` and `convert`. */
+interface Reading {
+  type: ColumnType;
+  text(selector: Selector, scope: Scope): string;
+  convert(text: string, scope: Scope): Value;
+  /** Completes "the text is not ...". */
+  expected?: string;
+}
+
+function scalar(definition: Definition, reading: Reading): Query | undefined {
+  const selector = definition.selector('value');
+  const grep = definition.grep();
+  const trims = definition.flag('trim') ?? true;
+  if (!selector) return undefined;
+  const { field } = definition.site;
+  const read = (scope: Scope): Value => {
+    const found = reading.text(selector, scope);
+    const kept = grep ? applyGrep(grep, found) : found;
+    const value = reading.convert(trims ? trim(kept) : kept, scope);
+    if (value !== null && value !== '') return value;
+    scope.listener.empty(field, () => {
+      if (selector.selectsNodes && selector.matches(scope).length === 0) return noMatchHint(selector, scope);
+      if (trim(found) === '') return `what ${selector.source} gives is blank`;
+      if (trim(kept) === '') return `"grep" finds nothing in ${quote(found)}`;
+      return `${quote(kept)} is not ${reading.expected}`;
+    });
+    return value;
+  };
+  return { read, type: reading.type };
+}
+
+function applyGrep(grep: JavaRegex, text: string): string {
+  return detached(grep.find(text)?.[1] ?? '');
+}
+
+/** Java's trim, which leaves no-break and ideographic spaces. */
+function trim(text: string): string {
+  let start = 0;
+  let end = text.length;
+  while (start < end && text.charCodeAt(start) <= 0x20) start++;
+  while (end > start && text.charCodeAt(end - 1) <= 0x20) end--;
+  return text.slice(start, end);
+}
+
+function quote(text: string): string {
+  const line = squeeze(text);
+  return JSON.stringify(line.length > QUOTED_LENGTH ? `${line.slice(0, QUOTED_LENGTH)}…` : line);
+}
+
+const allText = (selector: Selector, scope: Scope): string => selector.text(scope);
+const unchanged = (text: string): string => text;
+
+/** For types where two matches joined would be a wrong value that looks right. */
+function firstMatch(read: (match: Scope) => string): Reading['text'] {
+  return (selector, scope) => {
+    if (!selector.selectsNodes) return selector.text(scope);
+    const [first] = selector.matches(scope);
+    return first ? read(first) : '';
+  };
+}
+
+function markupOf(match: Scope): string {
+  if (match.item !== undefined) return textOf(match);
+  const { tree } = match.page;
+  const isElement = match.node > 0 && match.node < tree.size && tree.kind(match.node) === ELEMENT;
+  return isElement || match.node === 0 ? innerHtml(tree, match.node) : textOf(match);
+}
+
+function buildDecimal(definition: Definition): Query | undefined {
+  const separator = definition.choice('decimalSeparator', ['.', ',']);
+  // A JSON number leaves no doubt. Written with an exponent and no point, it reads the same under either separator.
+  const numberText = (match: Scope): string =>
+    typeof match.item === 'number' && !definition.has('grep') ? withoutPoint(match.item) : textOf(match);
+  const convert = (text: string, scope: Scope): Value => {
+    const value = parseDecimal(text, separator);
+    if (value !== 'ambiguous') return value;
+    const message = `${quote(text)} can be read in two ways, and was left null; set "decimalSeparator" to "." or ","`;
+    scope.listener.ambiguous(definition.site.field, message);
+    return null;
+  };
+  return scalar(definition, { type: 'decimal', text: firstMatch(numberText), convert, expected: 'a clear number' });
+}
+
+function withoutPoint(number: number): string {
+  const [mantissa, exponent] = number.toExponential().split('e');
+  const [whole, fraction = ''] = mantissa.split('.');
+  return `${whole}${fraction}e${Number(exponent) - fraction.length}`;
+}
+
+function buildDate(definition: Definition): Query | undefined {
+  const parse = definition.compiled('dateFormat', (format) => compileDateParser(format, definition.site.timeZone));
+  const convert = (text: string): Value => parse?.(text) ?? null;
+  return scalar(definition, { type: 'date', text: allText, convert, expected: 'a date in this "dateFormat"' });
+}
+
+function buildJson(definition: Definition): Query | undefined {
+  const selector = definition.selector('value', 'json:');
+  if (!selector) return undefined;
+  const read = (scope: Scope): Value => {
+    const items = selector.matches(scope).map((match) => match.item ?? null);
+    if (items.length === 0) scope.listener.empty(definition.site.field, () => noMatchHint(selector, scope));
+    return selector.isSingular ? (items[0] ?? null) : items;
+  };
+  // The page decides the value's type. Text holds any of them.
+  return { read, type: selector.isSingular ? 'text' : 'json', columns: new Map(), isList: !selector.isSingular };
+}
+
+function buildContext(definition: Definition): Query | undefined {
+  const name = definition.string('value');
+  const grep = definition.grep();
+  if (name === undefined) return undefined;
+  const read = ({ page: { headers }, listener }: Scope): Value => {
+    if (Object.hasOwn(headers, name)) return grep ? applyGrep(grep, headers[name]) : headers[name];
+    listener.empty(definition.site.field, () => `the page's headers are ${Object.keys(headers).join(', ')}`);
+    return null;
+  };
+  return { read, type: 'text' };
+}
+
+function buildLiteral(definition: Definition): Query | undefined {
+  const value = definition.string('value');
+  return value === undefined ? undefined : { read: () => value, type: 'text' };
+}
+
+function buildInnerHtml(definition: Definition): Query | undefined {
+  const text = (selector: Selector, scope: Scope): string =>
+    selector.selectsNodes ? selector.matches(scope).map(markupOf).join('') : selector.text(scope);
+  return scalar(definition, { type: 'text', text, convert: unchanged });
+}
+
+const TEXT: Reading = { type: 'text', text: allText, convert: unchanged };
+const INT: Reading = {
+  type: 'integer',
+  text: allText,
+  convert: parseInt32,
+  expected: 'a 32-bit integer; use "grep" or the type "decimal"',
+};
+const URL_READING: Reading = {
+  type: 'text',
+  text: firstMatch(addressIn),
+  convert: (text, scope) => absoluteUrl(text, scope.page),
+  expected: 'an address',
+};
+
+export const SCALAR_TYPES: Record<string, JhqlType> = {
+  text: { properties: TEXT_PROPERTIES, build: (definition) => scalar(definition, TEXT) },
+  int: { properties: TEXT_PROPERTIES, build: (definition) => scalar(definition, INT) },
+  decimal: { properties: [...TEXT_PROPERTIES, 'decimalSeparator'], build: buildDecimal },
+  date: { properties: [...TEXT_PROPERTIES, 'dateFormat'], build: buildDate },
+  url: { properties: TEXT_PROPERTIES, build: (definition) => scalar(definition, URL_READING) },
+  innerHtml: { properties: TEXT_PROPERTIES, build: buildInnerHtml },
+  json: { properties: ['value'], build: buildJson },
+  literal: { properties: ['value'], build: buildLiteral },
+  context: { properties: ['value', 'grep'], build: buildContext },
+};
