@@ -1,0 +1,28 @@
+import { formatDate } from './date/format.js';
+import { parseFields } from './date/parse.js';
+import { type Part, parsePattern } from './date/pattern.js';
+import { resolveFields } from './date/resolve.js';
+import { openTimeZone, type TimeZone } from './date/time-zone.js';
+
+/** Java's SimpleDateFormat: lenient, and in the US locale. */
+export class DateFormat {
+  private readonly parts: Part[];
+  private readonly zone: TimeZone;
+
+  /** `timeZone` is an IANA name or an offset, and the machine's by default. Throws a SyntaxError worded for users. */
+  constructor(pattern: string, timeZone?: string) {
+    this.parts = parsePattern(pattern);
+    this.zone = openTimeZone(timeZone);
+  }
+
+  /** Reads a date from the start of `text`. */
+  parse(text: string): Date | null {
+    const fields = parseFields(this.parts, text, this.zone);
+    const date = fields && new Date(resolveFields(fields, this.zone));
+    return date && !Number.isNaN(date.getTime()) ? date : null;
+  }
+
+  format(date: Date): string {
+    return formatDate(this.parts, date.getTime(), this.zone);
+  }
+}
