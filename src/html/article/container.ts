@@ -1,0 +1,102 @@
+import { type Block, isHeading } from './blocks.js';
+import { COMMENTS, CONTENT, FURNITURE, HIDDEN, TRIMMING } from './hints.js';
+import { contains, type Outline } from './outline.js';
+
+/** The element that holds the main text. */
+export interface Container {
+  element: number;
+  /** About the weight of its text, less what speaks against it. */
+  score: number;
+}
+
+/** What a block adds to the case for the elements around it. */
+export type Worth = (block: Block) => number;
+
+/** The share of its worth that text keeps on passing up to a parent that holds other things too. */
+const DECAY = 0.85;
+/** What furniture costs the element around it, for each unit of its weight, and at most. */
+const FURNITURE_COST = 0.2;
+const MAX_FURNITURE_COST = 60;
+const CONTENT_BONUS = 1.25;
+/** With this much prose between the headline and an element, its score is halved. */
+const HALVING_DISTANCE = 1500;
+const BEFORE_HEADLINE = 0.4;
+
+/** How far an element is believed when it, or one around it, has this hint. */
+const TRUST = new Map([
+  [TRIMMING, 0.6],
+  [FURNITURE, 0.35],
+  [COMMENTS, 0.15],
+  [HIDDEN, 0.25],
+]);
+
+const SENTENCE_MARK = /[.,!?;](?:\s|$|["”’)»])|[。，！？；、।؟،]/;
+
+export function isProse(block: Block): boolean {
+  return block.weight >= 40 && block.linkWeight < block.weight / 2 && SENTENCE_MARK.test(block.text);
+}
+
+/** Sentences count in full, other text in part, and links against. */
+export function proseWorth(block: Block): number {
+  const plain = block.weight - block.linkWeight;
+  if (isProse(block) || block.preformatted) return plain;
+  if (block.linkWeight > plain) return -0.5 * block.weight;
+  return plain * (plain >= 80 ? 0.6 : 0.25);
+}
+
+/** On a list page the links are the content. Titles are longer than the entries of a menu. */
+export function listWorth(block: Block): number {
+  return block.weight >= 20 ? block.weight : -0.25 * block.linkWeight;
+}
+
+export function findContainer(outline: Outline, headline: Block | undefined, worth: Worth): Container {
+  const { tree, holders, hints } = outline;
+  const values = valuesOf(outline, headline, worth);
+  const nearness = nearnessTo(outline, headline);
+  const trust = new Float32Array(tree.size).fill(1, 0, 1);
+  let best: Container = { element: 0, score: 0 };
+  for (const element of holders.slice(1)) {
+    // A hint on something that has the headline in it is about the layout, as with `page-with-ads`.
+    const aroundHeadline = headline !== undefined && contains(tree, element, headline.owner);
+    const own = aroundHeadline ? 1 : (TRUST.get(hints[element]) ?? 1);
+    trust[element] = Math.min(trust[tree.parent(element)], own);
+    const score =
+      values[element] * trust[element] * nearness(element) * (hints[element] === CONTENT ? CONTENT_BONUS : 1);
+    if (score > best.score) best = { element, score };
+  }
+  return best;
+}
+
+/** Text counts for less the further down it lies, so the best element is the tightest one around most of it. */
+function valuesOf(outline: Outline, headline: Block | undefined, worth: Worth): Float64Array {
+  const { tree, blocks, holders, hints, weights } = outline;
+  const values = new Float64Array(tree.size);
+  for (const block of blocks) if (block !== headline) values[block.owner] += worth(block);
+  const owns = new Set(blocks.map((block) => block.owner));
+  for (const element of holders.slice(1).reverse()) {
+    const parent = tree.parent(element);
+    if (hints[element] === TRIMMING || hints[element] === HIDDEN) continue;
+    if (hints[element] >= FURNITURE) {
+      values[parent] -= Math.min(weights[element] * FURNITURE_COST, MAX_FURNITURE_COST);
+      continue;
+    }
+    const isWrapped = weights[element] === weights[parent];
+    const isParagraph = owns.has(element) && (tree.name(element) === 'p' || isHeading(tree, element));
+    values[parent] += isWrapped || isParagraph ? values[element] : values[element] * DECAY;
+  }
+  return values;
+}
+
+/** An article starts soon after its headline. The function must be asked about elements in document order. */
+function nearnessTo({ tree, blocks }: Outline, headline: Block | undefined): (element: number) => number {
+  if (headline === undefined) return () => 1;
+  let next = blocks.indexOf(headline) + 1;
+  let distance = 0;
+  return (element) => {
+    if (tree.end(element) <= headline.from) return BEFORE_HEADLINE;
+    for (; next < blocks.length && blocks[next].to <= element; next++) {
+      if (isProse(blocks[next])) distance += blocks[next].weight;
+    }
+    return 1 / (1 + distance / HALVING_DISTANCE);
+  };
+}
