@@ -1,7 +1,23 @@
+import { buildDraft } from './builder/build.js';
+import { Unsupported } from './builder/unsupported.js';
+import type { Draft } from './draft.js';
 import { draftByParse5 } from './fallback.js';
 import { flatten } from './flatten.js';
 import type { Tree } from './tree.js';
 
+/**
+ * The tree that a browser builds with scripting off. We run no scripts, so what a page offers in `noscript` is meant
+ * for us, and is parsed as markup. Throws LimitError for a page past the limits in limits.ts.
+ */
 export function parseHtml(utf8: Buffer, options: { stripScripts?: boolean } = {}): Tree {
-  return flatten(draftByParse5(utf8), options.stripScripts);
+  return flatten(draftOf(utf8), options.stripScripts);
+}
+
+function draftOf(utf8: Buffer): Draft {
+  try {
+    return buildDraft(utf8);
+  } catch (error) {
+    if (error instanceof Unsupported) return draftByParse5(utf8);
+    throw error;
+  }
 }

@@ -1,0 +1,238 @@
+import { decode, HTML_ATTRIBUTE } from './decode.js';
+import { doubled } from './draft.js';
+import { ATTRIBUTE_SYMBOLS, NAME_END, START_STATE, TAG_SYMBOLS, TRIE } from './name-trie.js';
+import { idsOf, KNOWN_NAMES } from './names.js';
+import { rawTextEnd, scriptEnd } from './raw-text.js';
+
+export const END_OF_PAGE = 0;
+export const START_TAG = 1;
+export const END_TAG = 2;
+export const CHARACTERS = 3;
+export const COMMENT_TOKEN = 4;
+export const CDATA = 5;
+export const DOCTYPE = 6;
+/** `</>`, which the standard drops. */
+export const NAMELESS_TAG = 7;
+
+// The fields of a record in `attributes`.
+export const NAME_ID = 0;
+export const NAME_START = 1;
+export const NAME_STOP = 2;
+export const VALUE_START = 3;
+export const VALUE_STOP = 4;
+export const RECORD = 5;
+
+const BANG = 0x21;
+const QUOTE = 0x22;
+const APOSTROPHE = 0x27;
+const SLASH = 0x2f;
+const LESS_THAN = 0x3c;
+const EQUALS = 0x3d;
+const GREATER_THAN = 0x3e;
+const QUESTION_MARK = 0x3f;
+
+/** V8 copies a substring shorter than this. A longer one points into the page, and keeps it alive. */
+const SHORTEST_SLICE = 13;
+
+const [SCRIPT] = idsOf('script');
+
+export function isSpace(byte: number): boolean {
+  return byte <= 0x20 && (byte === 0x20 || byte === 0x0a || byte === 0x09 || byte === 0x0d || byte === 0x0c);
+}
+
+/**
+ * The standard's tokenizer, over UTF-8 bytes. It makes no strings and no objects: `next` gives a token's type, and
+ * leaves its offsets in the fields. Character references, line ends and NULs are left for whoever decodes a range.
+ */
+export class Tokenizer {
+  /** Where the next token starts. */
+  position = 0;
+  /** The range of a tag's name, of a text, of what a comment or CDATA section holds, or of a whole doctype. */
+  start = 0;
+  stop = 0;
+  /** A tag's name id, or 0 for a name that is not a known one. */
+  tag = 0;
+  selfClosing = false;
+  /** A tag's attributes, repeated ones included, are the records before `attributesEnd`. */
+  attributes: Int32Array = new Int32Array(RECORD * 3);
+  attributesEnd = 0;
+  /** A character for each byte, so that the engine's native search can cover the long stretches. */
+  readonly latin1: string;
+
+  constructor(readonly bytes: Buffer) {
+    this.latin1 = bytes.toString('latin1');
+  }
+
+  /** Reads a token. CDATA sections exist only in foreign content; elsewhere they are comments. */
+  next(inForeignContent: boolean): number {
+    const { bytes, position } = this;
+    if (position >= bytes.length) return END_OF_PAGE;
+    if (bytes[position] !== LESS_THAN || !this.isMarkupAt(position)) {
+      this.start = position;
+      this.stop = this.position = this.findMarkup(position + 1);
+      return CHARACTERS;
+    }
+    const second = bytes[position + 1];
+    if (this.startsName(second)) return this.readTag(position + 1, START_TAG);
+    if (second === SLASH && this.startsName(bytes[position + 2])) return this.readTag(position + 2, END_TAG);
+    return this.readDeclaration(position, inForeignContent);
+  }
+
+  /** After the start tag of a raw text element, moves to its end tag, and makes the content the current range. */
+  readRawText(tag: number): void {
+    const { latin1, position } = this;
+    this.start = position;
+    this.position = tag === SCRIPT ? scriptEnd(latin1, position) : rawTextEnd(latin1, position, KNOWN_NAMES[tag]);
+    this.stop = this.position;
+  }
+
+  /** The value of the current tag's first attribute with this known name. */
+  attribute(nameId: number): string | undefined {
+    const { attributes } = this;
+    for (let at = 0; at < this.attributesEnd; at += RECORD) {
+      if (attributes[at + NAME_ID] !== nameId) continue;
+      const value = decode(this.bytes, attributes[at + VALUE_START], attributes[at + VALUE_STOP], HTML_ATTRIBUTE);
+      return value.includes('\0') ? value.replaceAll('\0', '\ufffd') : value;
+    }
+    return undefined;
+  }
+
+  /** The name in a range, with only its ASCII letters in lower case. */
+  nameIn(start: number, stop: number): string {
+    const name = this.latin1.slice(start, stop);
+    if (!/[A-Z\x80-\xff]/.test(name) && name.length < SHORTEST_SLICE) return name;
+    return this.bytes.toString(undefined, start, stop).replace(/[A-Z]+/g, (letters) => letters.toLowerCase());
+  }
+
+  protected startsName(byte: number): boolean {
+    const lower = byte | 0x20;
+    return lower >= 0x61 && lower <= 0x7a;
+  }
+
+  /** Whatever starts with `<!`, `<?`, or `</` and no name. */
+  protected readDeclaration(at: number, inForeignContent: boolean): number {
+    const { latin1 } = this;
+    if (latin1.startsWith('<!--', at)) return this.readComment(at + 4);
+    if (inForeignContent && latin1.startsWith('<![CDATA[', at)) return this.readUntil(']]>', at + 9, CDATA);
+    if (latin1.startsWith('</>', at)) return this.readUntil('>', at, NAMELESS_TAG);
+    if (latin1.slice(at, at + 9).toLowerCase() === '<!doctype') {
+      this.readUntil('>', at, DOCTYPE);
+      this.stop = this.position;
+      return DOCTYPE;
+    }
+    return this.readUntil('>', this.bytes[at + 1] === QUESTION_MARK ? at + 1 : at + 2, COMMENT_TOKEN);
+  }
+
+  protected readUntil(closer: string, start: number, token: number): number {
+    const found = this.latin1.indexOf(closer, start);
+    this.start = start;
+    this.stop = found < 0 ? this.bytes.length : found;
+    this.position = found < 0 ? this.bytes.length : found + closer.length;
+    return token;
+  }
+
+  private readComment(start: number): number {
+    const { latin1 } = this;
+    this.start = start;
+    // The opening dashes may close the comment too: `<!-->` and `<!--->` are whole.
+    for (let at = latin1.indexOf('--', start - 2); at >= 0; at = latin1.indexOf('--', at + 1)) {
+      const closer = latin1.startsWith('>', at + 2) ? 3 : at >= start && latin1.startsWith('!>', at + 2) ? 4 : 0;
+      if (closer === 0) continue;
+      this.stop = Math.max(at, start);
+      this.position = at + closer;
+      return COMMENT_TOKEN;
+    }
+    this.position = latin1.length;
+    const unfinishedCloser = /--!$|--?$/.exec(latin1.slice(Math.max(start, latin1.length - 3)));
+    this.stop = latin1.length - (unfinishedCloser?.[0].length ?? 0);
+    return COMMENT_TOKEN;
+  }
+
+  /** Whether the `<` at this offset starts markup, and is not just text. */
+  private isMarkupAt(at: number): boolean {
+    const { bytes } = this;
+    if (at + 1 >= bytes.length) return false;
+    const next = bytes[at + 1];
+    if (next === SLASH) return at + 2 < bytes.length;
+    return this.startsName(next) || next === BANG || next === QUESTION_MARK;
+  }
+
+  private findMarkup(from: number): number {
+    const { bytes, latin1 } = this;
+    // Most texts are a lone line end, for which a search costs more than it saves.
+    let at = from < bytes.length && bytes[from] === LESS_THAN ? from : latin1.indexOf('<', from);
+    while (at >= 0 && !this.isMarkupAt(at)) at = latin1.indexOf('<', at + 1);
+    return at < 0 ? bytes.length : at;
+  }
+
+  /** A tag that the page ends in is dropped. */
+  private readTag(start: number, token: number): number {
+    const { bytes } = this;
+    const { length } = bytes;
+    let at = start;
+    let state = START_STATE;
+    for (; at < length; at++) {
+      const symbol = TAG_SYMBOLS[bytes[at]];
+      if (symbol === NAME_END) break;
+      state = TRIE[state + symbol];
+    }
+    this.tag = TRIE[state + NAME_END];
+    this.start = start;
+    this.stop = at;
+    this.attributesEnd = 0;
+    let afterSlash = -1;
+    while (at < length) {
+      const byte = bytes[at];
+      if (byte === GREATER_THAN) {
+        this.selfClosing = afterSlash === at;
+        this.position = at + 1;
+        return token;
+      }
+      if (byte === SLASH) afterSlash = ++at;
+      else if (isSpace(byte)) at++;
+      else at = this.readAttribute(at);
+    }
+    this.position = length;
+    return END_OF_PAGE;
+  }
+
+  /** Records the attribute that starts here, and gives the offset after it. */
+  private readAttribute(start: number): number {
+    const { bytes } = this;
+    const { length } = bytes;
+    // The first byte belongs to the name even if it is `=`.
+    let state = TRIE[START_STATE + TAG_SYMBOLS[bytes[start]]];
+    let at = start + 1;
+    for (; at < length; at++) {
+      const symbol = ATTRIBUTE_SYMBOLS[bytes[at]];
+      if (symbol === NAME_END) break;
+      state = TRIE[state + symbol];
+    }
+    const record = this.attributesEnd;
+    if (record === this.attributes.length) this.attributes = doubled(this.attributes);
+    const { attributes } = this;
+    this.attributesEnd = record + RECORD;
+    attributes[record + NAME_ID] = TRIE[state + NAME_END];
+    attributes[record + NAME_START] = start;
+    attributes[record + NAME_STOP] = at;
+
+    while (at < length && isSpace(bytes[at])) at++;
+    let valueStart = at;
+    if (at < length && bytes[at] === EQUALS) {
+      do at++;
+      while (at < length && isSpace(bytes[at]));
+      const first = at < length ? bytes[at] : 0;
+      if (first === QUOTE || first === APOSTROPHE) {
+        const closer = this.latin1.indexOf(first === QUOTE ? '"' : "'", at + 1);
+        attributes[record + VALUE_START] = at + 1;
+        attributes[record + VALUE_STOP] = closer;
+        return closer < 0 ? length : closer + 1;
+      }
+      valueStart = at;
+      while (at < length && bytes[at] !== GREATER_THAN && !isSpace(bytes[at])) at++;
+    }
+    attributes[record + VALUE_START] = valueStart;
+    attributes[record + VALUE_STOP] = at;
+    return at;
+  }
+}
