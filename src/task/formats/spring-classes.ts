@@ -1,0 +1,110 @@
+// The bean classes of Spring task files, and where each property goes in the validator's input.
+
+export interface BeanClass {
+  /** The properties that it can be the value of. */
+  fits: string[];
+  /** The `type` that tells its kind to the validator. */
+  type?: string;
+  /** From each Spring name to a dotted path, which starts at the task's root after a `/`. */
+  properties: Map<string, string>;
+  /** A Spring name that must be set, though the validator can do without it. */
+  requires?: string;
+}
+
+/** In `properties`, `springName=path` renames; a bare name is the same in both spellings. */
+function bean(fits: string, properties: string, more: Partial<BeanClass> = {}): BeanClass {
+  const pairs = (properties.match(/\S+/g) ?? []).map((word): [string, string] => {
+    const [name, path = name] = word.split('=');
+    return [name, path];
+  });
+  return { fits: fits.split(' '), properties: new Map(pairs), ...more };
+}
+
+const TASK = 'name=/name timeZone=/timeZone';
+const REQUEST = 'method headers form json';
+const SINK = 'sink sinks';
+const DATA_SOURCE = 'dataSource dataStore';
+
+const CRAWLER = `
+  initialUrls=seeds seedFile seedColumn sitemaps modifiedSince timeFormat filterRules=rules pageListeners=savers plugins
+  followStoredLinks order encoding ignoreParams
+  maxDepth maxPages maxPagesPerHost maxTimeMs maxUrlLength maxSegmentRepeats
+  maxThreads singleThread maxPerHost delayMs siteConfigs autoThrottle retries obeyRobots obeyNofollow obeyNoindex
+  userAgent headers auth cookies cookieFile proxies timeoutMs maxBodyBytes caFile verifyCertificates http2
+  allowPrivateAddresses login browserPath stateDir crawlHistory=history bloomPath falsePositive recrawl
+  topicWords=topic.words topicCrawler=topic.enabled topicCrawlHistory=topic.history pdfReporter=topic.report`;
+
+const FILTER_RULE = `
+  pattern patterns action negative priority types linksWithin jsonLinks linkTemplate paging carry render waitFor`;
+
+const MYSQL = bean(
+  DATA_SOURCE,
+  'url URL=url serverName=host port portNumber=port user password databaseName=database useSSL=tls',
+  {
+    type: 'mysql',
+  },
+);
+
+const OURS: Record<string, BeanClass> = {
+  'crawler.Crawler': bean('crawler', `${CRAWLER} ${TASK}`),
+  'crawler.Seed': bean('initialUrls', `url ${REQUEST}`),
+  'crawler.FilterRule': bean('filterRules', `${FILTER_RULE} ${REQUEST}`),
+  'crawler.Paging': bean('paging', 'next param step'),
+  'crawler.SiteConfig': bean('siteConfigs', 'host fetchDelay maxPerHost'),
+  'crawler.TimeFormat': bean('timeFormat', 'standard aimStoreFormat aimFollowFormat begin end'),
+  'crawler.CrawlHistory': bean('crawlHistory topicCrawlHistory', 'dataSource tableName bufferSize'),
+  'crawler.BasicAuth': bean('auth', 'user password', { type: 'basic' }),
+  'crawler.BearerAuth': bean('auth', 'token', { type: 'bearer' }),
+  'crawler.FormLogin': bean('login', 'url fields form loggedOut'),
+  'reporter.PDFReporter': bean('pdfReporter', 'title site baseDir font'),
+  'pagesavers.PageStorePageSaver': bean('pageListeners', 'baseDir taskName', { type: 'pages' }),
+  'pagesavers.WarcPageSaver': bean('pageListeners', 'baseDir taskName maxFileBytes', { type: 'warc' }),
+  'pagesavers.FileSystemPageSaver': bean('pageListeners', 'baseDir', { type: 'files' }),
+  'bloomfilter.BloomFilterInit': bean('bloomFilterInit', 'crawlHistory=history elementCount falsePositive bloomPath'),
+  'extractor.Extractor': bean(
+    'extractor',
+    `source sink=sinks sinks processorRules=rules pipelines standardFields reportPerProcess ${TASK}`,
+  ),
+  'extractor.UrlProcessorRule': bean('processorRules', 'urlPattern=pattern dbName=table processor', {
+    requires: 'urlPattern',
+  }),
+  'extractor.ForAllProcessorRule': bean('processorRules', 'dbName=table processor'),
+  'extractor.source.PageStoreSource': bean('source', 'path=paths files=paths', { type: 'pages' }),
+  'extractor.source.WarcSource': bean('source', 'path=paths files=paths warcMimetype httpMimetype', { type: 'warc' }),
+  'extractor.processor.JhqlProcessor': bean('processor', 'expression stripScripts stripScript=stripScripts', {
+    type: 'jhql',
+  }),
+  'extractor.processor.RegexpProcessor': bean('processor', 'patterns rawFields', { type: 'regexp' }),
+  'extractor.processor.IdentityProcessor': bean('processor', '', { type: 'identity' }),
+  'extractor.processor.ArticleProcessor': bean('processor', 'format', { type: 'article' }),
+  'extractor.processor.CsvProcessor': bean('processor', 'delimiter', { type: 'csv' }),
+  'extractor.sink.SystemOutSink': bean(SINK, '', { type: 'stdout' }),
+  'extractor.sink.JsonLinesSink': bean(SINK, 'path append', { type: 'jsonl' }),
+  'extractor.sink.CsvSink': bean(SINK, 'path append', { type: 'csv' }),
+  'extractor.sink.SqlSink': bean(SINK, 'dataSource dataStore=dataSource keyColumns batchSize tablePerRun', {
+    type: 'sql',
+  }),
+  'extractor.sink.HttpSink': bean(SINK, 'url headers batchSize retries', { type: 'http' }),
+};
+
+export const BEAN_CLASSES = new Map<string, BeanClass>([
+  ...Object.entries(OURS).map(([name, beanClass]): [string, BeanClass] => [`bit.crawl.${name}`, beanClass]),
+  ['com.mysql.jdbc.jdbc2.optional.MysqlConnectionPoolDataSource', MYSQL],
+  ['com.mysql.jdbc.jdbc2.optional.MysqlDataSource', MYSQL],
+  ['com.mysql.cj.jdbc.MysqlConnectionPoolDataSource', MYSQL],
+  ['com.mysql.cj.jdbc.MysqlDataSource', MYSQL],
+  ['org.sqlite.SQLiteDataSource', bean(DATA_SOURCE, 'url=path', { type: 'sqlite' })],
+]);
+
+/** The properties that a plugin can be the value of. */
+export const PLUGIN_FITS = ['plugins', 'pageListeners', 'source', 'processor', 'pipelines', 'sink', 'sinks'];
+
+/** The properties whose text is JSON. */
+export const JSON_PROPERTIES = ['expression', 'carry', 'json'];
+
+/** From the id of each bean that a command runs to its section of the task. */
+export const ROOT_BEANS = { crawler: 'crawl', extractor: 'extract', bloomFilterInit: 'bloomInit' };
+
+export function simpleName(className: string): string {
+  return className.slice(className.lastIndexOf('.') + 1);
+}

@@ -1,0 +1,125 @@
+// XML as a small tree of elements, each with its line.
+import { createRequire } from 'node:module';
+import { messageOf, type Place } from '../../errors.js';
+import { MAX_NESTING, placesIn, unreadable } from '../written.js';
+import { Entities } from './xml-entities.js';
+
+// Its CommonJS build is one file, and loads in an eighth of the time.
+const { XMLParser, XMLValidator }: typeof import('fast-xml-parser') = createRequire(import.meta.url)('fast-xml-parser');
+
+export interface XmlText {
+  value: string;
+  place: Place;
+}
+
+export interface XmlElement {
+  /** Without its namespace prefix. */
+  name: string;
+  /** By their names as written. */
+  attributes: Map<string, XmlText>;
+  children: XmlElement[];
+  /** Its own text, without the blanks around it. */
+  text: XmlText;
+  place: Place;
+}
+
+type ParsedNode = Record<string | symbol, unknown>;
+
+const POSITION = XMLParser.getMetaDataSymbol() as symbol;
+const START_TAG = /<[^\s/>]+(?:[^"'>]|"[^"]*"|'[^']*')*>/y;
+const ATTRIBUTE = /([^\s=]+)\s*=\s*(?:"([^"]*)"|'([^']*)')/g;
+const CONTENT = /<!\[CDATA\[([\s\S]*?)\]\]>|<!--[\s\S]*?-->|<\?[\s\S]*?\?>|([^<]+)/g;
+
+/** Throws TaskError for XML that is not well formed. It reads no DTD and no schema. */
+export function readXml(source: string, file: string): XmlElement {
+  const placeAt = placesIn(source, { file, line: 1 });
+  const entities = new Entities();
+  const text = entities.takeFromProlog(source);
+
+  function readElement(node: ParsedNode): XmlElement {
+    const { startIndex, endIndex } = positionOf(node);
+    START_TAG.lastIndex = startIndex;
+    const tag = START_TAG.exec(text)?.[0] ?? '';
+    const attributes = new Map<string, XmlText>();
+    for (const { 1: name, 2: double, 3: single, index } of tag.matchAll(ATTRIBUTE)) {
+      const place = placeAt(startIndex + index);
+      attributes.set(name, { value: entities.expand((double ?? single).trim(), place), place });
+    }
+    const inner = elementsOf(Object.values(node).find(Array.isArray) ?? []);
+    const contentEnd = tag.endsWith('/>') ? startIndex + tag.length : text.lastIndexOf('</', endIndex - 1);
+    const edges = inner.map(positionOf).flatMap((child) => [child.startIndex, child.endIndex]);
+    const place = placeAt(startIndex);
+    return {
+      name: (/[^\s/<>]+/.exec(tag)?.[0] ?? '').replace(/^.*:/, ''),
+      attributes,
+      children: inner.map(readElement),
+      text: readText([startIndex + tag.length, ...edges, contentEnd]) ?? { value: '', place },
+      place,
+    };
+  }
+
+  /** The parser keeps no position for text, so it is read from the gaps between children: `edges`, in pairs. */
+  function readText(edges: number[]): XmlText | undefined {
+    const pieces: { raw: string; isCdata: boolean; offset: number }[] = [];
+    for (let at = 0; at < edges.length; at += 2) {
+      for (const { 1: cdata, 2: plain, index } of text.slice(edges[at], edges[at + 1]).matchAll(CONTENT)) {
+        pieces.push({ raw: cdata ?? plain ?? '', isCdata: cdata !== undefined, offset: edges[at] + index });
+      }
+    }
+    const hasText = ({ raw }: { raw: string }): boolean => /\S/.test(raw);
+    const kept = pieces.slice(pieces.findIndex(hasText), pieces.findLastIndex(hasText) + 1);
+    if (kept.length === 0) return undefined;
+    const [first, last] = [kept[0], kept[kept.length - 1]];
+    first.offset += first.raw.search(/\S/);
+    first.raw = first.raw.trimStart();
+    last.raw = last.raw.trimEnd();
+    const values = kept.map(({ raw, isCdata, offset }) => (isCdata ? raw : entities.expand(raw, placeAt(offset))));
+    return { value: values.join(''), place: placeAt(first.offset) };
+  }
+
+  const [root, another] = elementsOf(parse(text, file)).map(readElement);
+  if (!root || another)
+    throw unreadable(another?.place ?? { file, line: 1 }, 'malformed XML: it needs one root element');
+  return root;
+}
+
+function parse(text: string, file: string): ParsedNode[] {
+  const verdict = XMLValidator.validate(text);
+  if (verdict !== true) {
+    const { code, msg, line } = verdict.err;
+    // A list of the elements left open comes with line 1.
+    const open = /^Invalid '\[(.*)\]' found/s.exec(msg)?.[1].match(/[^\s",]+/g);
+    if (open) {
+      const end = { file, line: text.trimEnd().split('\n').length };
+      throw unreadable(end, `malformed XML: the file ends before </${open.at(-1)}>; is it cut short?`);
+    }
+    throw unreadable({ file, line }, `malformed XML: ${describeFault(code, msg)}`);
+  }
+  try {
+    const options = { preserveOrder: true, captureMetaData: true, processEntities: false, parseTagValue: false };
+    return new XMLParser({ ...options, ignorePiTags: true, maxNestedTags: MAX_NESTING }).parse(text);
+  } catch (error) {
+    const reason = /nested/i.test(messageOf(error))
+      ? `it is nested over ${MAX_NESTING} levels deep`
+      : 'a tag, comment or CDATA section is not closed or not allowed';
+    throw unreadable({ file, line: 1 }, `malformed XML: ${reason}; check the file in an XML editor`);
+  }
+}
+
+/** The validator's messages about attributes quote their text, which may be a password. */
+function describeFault(code: string, message: string): string {
+  if (code === 'InvalidAttr' && !message.includes('repeated')) {
+    return 'write each attribute as name="value" with a space before it, and a quote inside a value as &quot;';
+  }
+  if (message.includes("'&'")) return 'write & as &amp;';
+  if (message.includes('invalid name')) return 'a < starts no tag; write it as &lt;, or put the text in <![CDATA[ ]]>';
+  return message;
+}
+
+function elementsOf(nodes: ParsedNode[]): ParsedNode[] {
+  return nodes.filter((node) => !('#text' in node));
+}
+
+function positionOf(node: ParsedNode): { startIndex: number; endIndex: number } {
+  return node[POSITION] as { startIndex: number; endIndex: number };
+}

@@ -1,0 +1,79 @@
+import { isAlias, isMap, isNode, isScalar, isSeq, parseDocument, type YAMLError, type YAMLMap } from 'yaml';
+import { type Place, TaskError } from '../../errors.js';
+import { broken, literal, placesIn, type Reading, type Written } from '../written.js';
+
+const QUOTE_IT = 'put the value in single quotes';
+/** The library's own messages for these repeat the text, which may be a password, or give no remedy. */
+const MESSAGES: Partial<Record<YAMLError['code'], string>> = {
+  BAD_DQ_ESCAPE: 'a backslash in double quotes starts an escape; use single quotes around a regex or a path',
+  BAD_SCALAR_START: `a value starts with a character that YAML reserves; ${QUOTE_IT}`,
+  BLOCK_AS_IMPLICIT_KEY: `check the indentation here; if a value holds ": ", ${QUOTE_IT}`,
+  DUPLICATE_KEY: 'this property is given twice; keep one',
+  MULTIPLE_DOCS: 'a file holds one task; remove the --- or split the file',
+  RESOURCE_EXHAUSTION: 'the file is nested too deeply; simplify it',
+  TAB_AS_INDENT: 'YAML is indented with spaces; replace the tabs',
+  TAG_RESOLVE_FAILED: `a value starts with !; ${QUOTE_IT}`,
+  UNEXPECTED_TOKEN: `unexpected text; check the indentation and brackets, or ${QUOTE_IT}`,
+};
+
+export function readYaml(source: string, file: string, { report }: Reading): Written {
+  const text = withPlainSpaces(source);
+  const placeAt = placesIn(text, { file, line: 1 });
+  const document = parseDocument(text, { prettyErrors: false, schema: 'core', resolveKnownTags: false });
+  const faults = [...document.errors, ...document.warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED')];
+  if (faults.length > 0) {
+    const messageOf = ({ code, message }: YAMLError): string => `bad YAML: ${MESSAGES[code] ?? message}`;
+    const byLine = new Map(faults.toReversed().map((fault) => [placeAt(fault.pos[0]).line, messageOf(fault)]));
+    throw new TaskError(
+      Array.from(byLine, ([line, message]) => ({ file, line, message })).sort((a, b) => a.line - b.line),
+    );
+  }
+
+  const anchors = new Map<string, Written>();
+  const placeOf = (node: unknown, outer: Place): Place => (isNode(node) && node.range ? placeAt(node.range[0]) : outer);
+
+  function read(node: unknown, place: Place): Written {
+    if (isAlias(node)) {
+      const target = anchors.get(node.source);
+      if (!target) report(place, `a value starts with * but names no earlier anchor; ${QUOTE_IT}`);
+      return target ?? broken(place);
+    }
+    const written = { value: readValue(node, place), place };
+    if (isNode(node) && node.anchor) anchors.set(node.anchor, written);
+    return written;
+  }
+
+  function readValue(node: unknown, place: Place): Written['value'] {
+    if (isSeq(node)) return node.items.map((item) => read(item, placeOf(item, place)));
+    if (isMap(node)) return readMap(node, place);
+    if (!isScalar(node) || node.value === null) return null;
+    const { value, source: letters = String(value) } = node;
+    return typeof value === 'number' || typeof value === 'boolean' ? literal(value, letters) : String(value);
+  }
+
+  function readMap(node: YAMLMap, place: Place): Map<string, Written> {
+    const entries = new Map<string, Written>();
+    for (const pair of node.items) {
+      const entry = read(pair.value, placeOf(pair.key, place));
+      const key = isScalar(pair.key) ? (pair.key.source ?? String(pair.key.value)) : undefined;
+      if (key === undefined) report(entry.place, `a name must be plain text; ${QUOTE_IT}`);
+      else if (key === '<<') merge(entries, entry);
+      else entries.set(key, entry);
+    }
+    return entries;
+  }
+
+  function merge(entries: Map<string, Written>, from: Written): void {
+    for (const { value } of Array.isArray(from.value) ? from.value : [from]) {
+      if (!(value instanceof Map)) report(from.place, '<< merges maps; give it an alias of one');
+      else for (const [key, entry] of value) if (!entries.has(key)) entries.set(key, entry);
+    }
+  }
+
+  return read(document.contents, placeOf(document.contents, { file, line: 1 }));
+}
+
+/** Text pasted from a web page is indented with no-break spaces, which look the same and mean nothing to YAML. */
+function withPlainSpaces(text: string): string {
+  return text.replace(/^[ \u00a0]+/gm, (indent) => ' '.repeat(indent.length));
+}

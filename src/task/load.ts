@@ -1,0 +1,124 @@
+import { basename, dirname, extname, resolve } from 'node:path';
+import { type Place, type Problem, TaskError } from '../errors.js';
+import { decodeTask, readTaskFile } from './decode.js';
+import { fillPlaceholders, type Variables } from './placeholders.js';
+import { type TaskInput, validate } from './schema/task.js';
+import type { Task } from './task.js';
+import { inFileOrder, nodesAlong, type Path, type Reading, toPlain, unreadable, type Written } from './written.js';
+
+export type { TaskInput };
+
+export interface LoadOptions extends Variables {
+  /** The moment that `today` and `yesterday` count from. */
+  now?: Date;
+}
+
+export interface ParseOptions extends LoadOptions {
+  /** Names the task in messages, and is where its imports and plugins are looked for. */
+  file: string;
+  /** Whether a Spring task may read other files with `<import>`. By default it may not. */
+  allowImports?: boolean;
+  /** For a crawl that is given its seeds while it runs. */
+  seedsOptional?: boolean;
+}
+
+/** Reads a task file of any format. Throws a TaskError that lists all its problems. */
+export async function loadTask(path: string, options: LoadOptions = {}): Promise<Task> {
+  return parseTask(readTaskFile(path), { ...options, file: path, allowImports: true });
+}
+
+/** Like `loadTask`, for a task that is already in memory. */
+export async function parseTask(source: Buffer | string, options: ParseOptions): Promise<Task> {
+  const { task, problems, unfilled } = await examineTask(source, options);
+  if (!task || problems.length + unfilled.length > 0) throw new TaskError(inFileOrder([...problems, ...unfilled]));
+  return task;
+}
+
+/** Makes a task of a plain object in the spelling of YAML files. `${NAME}` is not filled in. Throws TaskError. */
+export function defineTask(input: TaskInput): Task {
+  const context = { name: 'task', folder: resolve(), now: new Date(), seedsOptional: true, placeOf: () => ({}) };
+  const { task, issues } = validate(input, context);
+  if (task) return task;
+  throw new TaskError(issues.map(({ path, message }) => ({ message: labelled(pathText(path), message) })));
+}
+
+interface Examination {
+  written: Written;
+  task?: Task;
+  problems: Problem[];
+  /** The placeholders in values that could not be filled. */
+  unfilled: Problem[];
+}
+
+/** Reads and validates a task. It throws only for a file that cannot be read to its end. */
+export async function examineTask(source: Buffer | string, options: ParseOptions): Promise<Examination> {
+  const problems: Problem[] = [];
+  const unfilled: Problem[] = [];
+  const report = (place: Place, message: string): void => void problems.push({ ...place, message });
+  const fill = (text: string, place: Place): string => fillPlaceholders(text, options, (fault) => report(place, fault));
+  const written = await readFormat(decodeTask(source, options.file), options, { fill, report });
+
+  // Placeholders are filled after parsing, so that their values stay text.
+  const input = toPlain(written, (text, node) =>
+    fillPlaceholders(text, options, (message) => {
+      node.broken = true;
+      unfilled.push({ ...node.place, message });
+    }),
+  );
+  const file = resolve(options.file);
+  const { task, issues = [] } = validate(input, {
+    name: defaultName(file),
+    folder: dirname(file),
+    seedsOptional: options.seedsOptional,
+    now: options.now ?? new Date(),
+    placeOf: (path) => ({ place: nodesAlong(written, path).at(-1)?.place }),
+  });
+  problems.push(...issues.flatMap(({ path, message }) => locate(written, path, message)));
+  return { written, task: task && { ...task, file }, problems, unfilled };
+}
+
+export function defaultName(file: string): string {
+  return (
+    basename(file, extname(file))
+      .replace(/(?<=.)\.(spring|task)$/i, '')
+      .trim() || 'task'
+  );
+}
+
+/** The format is told by the content. Each reader is loaded only for its own files. */
+async function readFormat(
+  text: string,
+  { file, allowImports = false }: ParseOptions,
+  reading: Reading,
+): Promise<Written> {
+  const start = { file, line: 1 };
+  const first = text.trimStart()[0];
+  if (first === undefined) throw unreadable(start, 'the file is empty; write a task in it');
+  if (first === '<' || (/\.xml$/i.test(file) && text.includes('</'))) {
+    const root = (await import('./formats/xml.js')).readXml(text, file);
+    if (root.name === 'beans') return (await import('./formats/spring.js')).readSpring(root, reading, allowImports);
+    if (root.name === 'crawl-task') return (await import('./formats/crawl-task.js')).readCrawlTask(root, reading);
+    throw unreadable(root.place, `<${root.name}> does not start a task; the root must be <beans> or <crawl-task>`);
+  }
+  const isJson = /^\s*(\{\s*"|\/[/*])/.test(text) ? !/\.ya?ml$/i.test(file) : first === '{' && /\.json$/i.test(file);
+  if (isJson) return (await import('./formats/json.js')).readJson(text, start);
+  return (await import('./formats/yaml.js')).readYaml(text, file, reading);
+}
+
+function locate(root: Written, path: Path, message: string): Problem[] {
+  const nodes = nodesAlong(root, path);
+  const node = nodes[nodes.length - 1];
+  if (node.incomplete || nodes.some(({ broken }) => broken)) return [];
+  const label = nodes.findLast((candidate) => candidate.label)?.label ?? pathText(path);
+  return [{ ...node.place, message: labelled(label, message) }];
+}
+
+/** `crawl.rules[2].store`. A name is cut at a colon, since `password:secret` is a name to YAML. */
+function pathText(path: Path): string {
+  const steps = path.map((step) => (typeof step === 'number' ? `[${step}]` : `.${step.replace(/[:=].*/s, '')}`));
+  return steps.join('').replace(/^\./, '');
+}
+
+function labelled(label: string, message: string): string {
+  return label === '' ? message : `${label}: ${message}`;
+}

@@ -1,0 +1,140 @@
+import { UsageError } from '../../errors.js';
+import { sinkForFile } from '../../sinks/sink-for-file.js';
+import type { ProcessorRule, ProcessorSpec, SinkSpec, SourceSpec } from '../extract-task.js';
+import { suggest } from '../wording.js';
+import { dataSource, isDatabaseUrl, parseDataSource } from './database.js';
+import { fieldRegex, jhql, regex } from './expressions.js';
+import { placePlugin, plugin, pluginKind } from './plugin.js';
+import { type Context, kinds, list, mapOf, oneOf, refuse, section, shortOrLong } from './shapes.js';
+import {
+  count,
+  exactText,
+  filePath,
+  flag,
+  headers,
+  integer,
+  parseWebUrl,
+  takeCredentials,
+  text,
+  textAs,
+} from './values.js';
+
+const BATCH_SIZE = 500;
+const RETRIES = 3;
+
+function source(context: Context) {
+  const paths = list(filePath).default([]);
+  const long = kinds({
+    pages: { main: 'paths', shape: { paths } },
+    warc: { main: 'paths', shape: { paths, warcMimetype: regex.optional(), httpMimetype: regex.optional() } },
+    plugin: pluginKind(context),
+  });
+  const short = list(filePath).transform((files): SourceSpec => ({ type: 'pages', paths: files }));
+  return shortOrLong(short, long).transform(placePlugin(context));
+}
+
+function sinkNamed(name: string): SinkSpec {
+  if (name === 'stdout') return { type: 'stdout' };
+  if (/^https?:/i.test(name)) {
+    return { type: 'http', url: parseWebUrl(name).href, headers: {}, batchSize: BATCH_SIZE, retries: RETRIES };
+  }
+  if (isDatabaseUrl(name) || name.includes('://')) {
+    return {
+      type: 'sql',
+      dataSource: parseDataSource(name),
+      keyColumns: [],
+      batchSize: BATCH_SIZE,
+      tablePerRun: false,
+    };
+  }
+  try {
+    return sinkForFile(name);
+  } catch (error) {
+    throw error instanceof UsageError ? new SyntaxError(error.message) : error;
+  }
+}
+
+/** The URL shows in logs, so its password moves to a header. */
+function hidePassword(sink: SinkSpec): SinkSpec {
+  if (sink.type !== 'http') return sink;
+  const url = new URL(sink.url);
+  const login = takeCredentials(url);
+  if (!login) return sink;
+  const authorization = `Basic ${Buffer.from(`${login.user}:${login.password}`).toString('base64')}`;
+  return { ...sink, url: url.href, headers: { authorization, ...sink.headers } };
+}
+
+function sink(context: Context) {
+  const file = { main: 'path', shape: { path: filePath, append: flag.default(false) } } as const;
+  const batchSize = count.default(BATCH_SIZE);
+  const keyColumns = list(text).default([]).describe('A row that has the same values in these is replaced.');
+  const url = textAs((written) => parseWebUrl(written).href);
+  const long = kinds({
+    stdout: { shape: {} },
+    jsonl: file,
+    csv: file,
+    sql: { main: 'dataSource', shape: { dataSource, keyColumns, batchSize, tablePerRun: flag.default(false) } },
+    http: {
+      main: 'url',
+      shape: { url, headers: headers.default({}), batchSize, retries: integer(0).default(RETRIES) },
+    },
+    plugin: pluginKind(context),
+  });
+  return shortOrLong(textAs(sinkNamed), long).transform(hidePassword).transform(placePlugin(context));
+}
+
+function processor(context: Context) {
+  const delimiter = exactText
+    .transform((given) => (given === '\\t' ? '\t' : given))
+    .refine(Boolean, 'is empty; remove it');
+  const long = kinds({
+    jhql: { main: 'expression', shape: { expression: jhql, stripScripts: flag.default(true) } },
+    regexp: { main: 'patterns', shape: { patterns: mapOf(fieldRegex), rawFields: list(text).default([]) } },
+    identity: { shape: {} },
+    article: { main: 'format', shape: { format: oneOf(['text', 'markdown']).default('text') } },
+    csv: { main: 'delimiter', shape: { delimiter: delimiter.optional() } },
+    plugin: pluginKind(context),
+  });
+  const short = oneOf(['article', 'identity', 'csv']).transform(
+    (type): ProcessorSpec => (type === 'article' ? { type, format: 'text' } : { type }),
+  );
+  return shortOrLong(short, long).transform((spec, issues): ProcessorSpec => {
+    if (spec.type !== 'regexp') return placePlugin(context)(spec, issues);
+    const fields = Object.keys(spec.patterns);
+    for (const name of spec.rawFields.filter((raw) => !fields.includes(raw))) {
+      refuse(issues, ['rawFields'], `there is no field "${name}"; ${suggest(name, fields)}`);
+    }
+    return spec;
+  });
+}
+
+function processorRule(context: Context) {
+  return section({
+    table: text.default(context.name),
+    pattern: regex.optional().describe('The whole URL must match. Without it the rule suits every page.'),
+    fields: jhql.optional().describe('A JHQL expression: the short form of a jhql processor.'),
+    stripScripts: flag.optional().describe('Whether fields are read with script and style dropped.'),
+    processor: processor(context).optional(),
+  }).transform(({ fields, stripScripts, processor: given, ...rule }, issues): ProcessorRule => {
+    const placed = { ...rule, ...context.placeOf(issues.path) };
+    if (given && (fields ?? stripScripts) === undefined) return { ...placed, processor: given };
+    if (given)
+      return refuse(issues, ['processor'], 'cannot stand beside fields or stripScripts; keep one or the other');
+    if (fields === undefined) return refuse(issues, [], 'the rule extracts nothing; give it fields or a processor');
+    return { ...placed, processor: { type: 'jhql', expression: fields, stripScripts: stripScripts ?? true } };
+  });
+}
+
+export function extractSchema(context: Context) {
+  return section({
+    source: source(context).optional().describe('The archives to read when the command names none.'),
+    rules: list(processorRule(context)).default([]).describe('The first that suits a page handles it.'),
+    sinks: list(sink(context)).default([]).describe('File names, database URLs or web addresses that get the rows.'),
+    pipelines: list(plugin(context)).default([]).describe('Plugins that clean or drop records.'),
+    standardFields: flag.default(false).describe("Add each record's id, time, source URL and referrer."),
+    reportPerProcess: integer(0)
+      .transform((pages) => pages || undefined)
+      .optional()
+      .describe('Pages between two progress lines in the log.'),
+  });
+}

@@ -1,0 +1,81 @@
+// Where a crawl starts: its date marks filled, its URLs normalised, and their passwords moved to `auth`.
+import type { z } from 'zod/v3';
+import { seedAvoider } from '../avoided-seeds.js';
+import type { CrawlTask, FilterRule, Seed } from '../crawl-task.js';
+import type { Path } from '../written.js';
+import { DateMarks, type timeFormat } from './dates.js';
+import { type Context, refuse } from './shapes.js';
+import { parseWebUrl, takeCredentials } from './values.js';
+
+type Start = Pick<CrawlTask, 'seeds' | 'sitemaps' | 'rules' | 'auth' | 'login' | 'seedFile'>;
+
+export function resolveStart<Crawl extends Start>(
+  crawl: Crawl,
+  dates: z.output<typeof timeFormat>,
+  context: Context,
+  issues: z.RefinementCtx,
+): Crawl {
+  let failed = false;
+  const attempt = <Item>(path: Path, work: () => Item[]): Item[] => {
+    try {
+      return work();
+    } catch (error) {
+      if (!(error instanceof SyntaxError)) throw error;
+      failed = true;
+      refuse(issues, path, error.message);
+      return [];
+    }
+  };
+  const [marks] = attempt(['timeFormat'], () => [new DateMarks(dates, context)]);
+  if (!marks) return crawl;
+
+  const logins = new Logins();
+  const urlsOf = (path: Path, url: string): string[] => attempt(path, () => marks.fillSeed(url).map(logins.strip));
+  const seeds = crawl.seeds.flatMap((seed, at) => urlsOf(['seeds', at], seed.url).map((url) => ({ ...seed, url })));
+  const sitemaps = crawl.sitemaps.flatMap((url, at) => urlsOf(['sitemaps', at], url));
+  const login = crawl.login && { ...crawl.login, url: logins.strip(crawl.login.url) };
+  if (failed) return crawl;
+  // One rule holds the patterns of every day: repeated, a negative rule would refuse each day for not being the others.
+  const rules = crawl.rules.map((rule, at) => ({
+    ...rule,
+    patterns: attempt(['rules', at], () => rule.patterns.flatMap((pattern) => marks.fillPattern(pattern))),
+  }));
+  const [auth] = attempt(['seeds'], () => [logins.merge(crawl.auth)]);
+  if (!failed && sitemaps.length === 0 && !crawl.seedFile) attempt(['seeds'], () => requireLiveSeed(seeds, rules));
+  return { ...crawl, seeds, sitemaps, rules, ...(login && { login }), ...(auth && { auth }) };
+}
+
+/** Collects the `user:password@` of URLs. A crawl has one login, which goes to the sites of all its seeds. */
+class Logins {
+  private readonly sites = new Set<string>();
+  private readonly sitesWithLogin = new Set<string>();
+  private readonly found = new Map<string, { user: string; password: string }>();
+
+  readonly strip = (written: string): string => {
+    const url = parseWebUrl(written);
+    const credentials = takeCredentials(url);
+    this.sites.add(url.origin);
+    if (credentials) {
+      this.sitesWithLogin.add(url.origin);
+      this.found.set(JSON.stringify(credentials), credentials);
+    }
+    return url.href;
+  };
+
+  merge(auth: Start['auth']): Start['auth'] {
+    const [credentials, another] = this.found.values();
+    if (!credentials) return auth;
+    if (auth || another) throw new SyntaxError('a crawl has one login; give it once, in auth, or split the task');
+    if (this.sitesWithLogin.size < this.sites.size) {
+      throw new SyntaxError("one URL's password would go to the other seeds' sites too; split the task, or use auth");
+    }
+    return { type: 'basic', ...credentials };
+  }
+}
+
+function requireLiveSeed(seeds: Seed[], rules: FilterRule[]): [] {
+  const avoider = seedAvoider(rules);
+  if (seeds.length === 0 || !seeds.every(avoider)) return [];
+  const [first] = seeds;
+  throw new SyntaxError(`every seed is avoided, ${first.url} by ${avoider(first)}; put a FOLLOW rule before that one`);
+}

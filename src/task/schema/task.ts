@@ -1,0 +1,42 @@
+// The one validator. Schemas leave their return types to inference, which is where `TaskInput` comes from.
+import { z } from 'zod/v3';
+import type { Task } from '../task.js';
+import type { Path } from '../written.js';
+import { crawlSchema } from './crawl.js';
+import { history } from './database.js';
+import { extractSchema } from './extract.js';
+import { type Context, isMapping, section } from './shapes.js';
+import { count, falsePositive, filePath, text, timeZone } from './values.js';
+
+export function taskSchema(context: Context) {
+  return section({
+    $schema: text.optional(),
+    name: text.optional().describe("By default the file's name without its extensions."),
+    timeZone: timeZone.optional().describe("An IANA zone for dates that name none. By default the machine's."),
+    crawl: z.lazy(() => crawlSchema(context)).optional(),
+    extract: z.lazy(() => extractSchema(context)).optional(),
+    bloomInit: section({
+      history,
+      elementCount: count.optional().describe('How many URLs the filter is first sized for.'),
+      falsePositive,
+      bloomPath: filePath.default('bloomFilter.bf'),
+    }).optional(),
+  });
+}
+
+/** A task in the spelling of YAML and JSON files. */
+export type TaskInput = z.input<ReturnType<typeof taskSchema>>;
+
+export type Validation =
+  { task: Task; issues?: undefined } | { task?: undefined; issues: { path: Path; message: string }[] };
+
+export function validate(input: unknown, surroundings: Context): Validation {
+  // Defaults and dates further down depend on these two.
+  const given = isMapping(input) ? input : {};
+  const name = text.safeParse(given.name).data ?? surroundings.name;
+  const context = { ...surroundings, name, timeZone: timeZone.safeParse(given.timeZone).data };
+  const result = taskSchema(context).safeParse(input);
+  if (!result.success) return { issues: result.error.issues };
+  const { $schema, ...task } = result.data;
+  return { task: { ...task, name } };
+}
