@@ -1,3 +1,5 @@
+import type { Logger } from '../logger.js';
+import type { Journal } from '../state/journal.js';
 import type { Output } from '../state/output.js';
 
 export type Value = string | number | boolean | null | Date | Value[] | { [key: string]: Value };
@@ -7,6 +9,8 @@ export interface Row {
   table: string;
   /** The page that it came from. */
   url: string;
+  /** Tells apart pages that have one URL, such as the answers to two POST requests. */
+  pageKey?: string;
   values: Record<string, Value>;
 }
 
@@ -27,4 +31,18 @@ export interface Sink extends Output {
   /** Takes the row at once. A failure to write it surfaces at the next commit. */
   write(row: Row): void;
   report(): SinkReport;
+}
+
+export interface SinkContext {
+  tables: Tables;
+  journal: Journal;
+  /** The name under which the caller attaches the sink to the journal. */
+  key: string;
+  logger: Logger;
+  /** Ends the wait for a database or a receiver that is down. */
+  signal?: AbortSignal;
+  /** Several nodes deliver for this one run: a page whose rows another node has delivered is skipped. */
+  sharedRun?: string;
+  /** The task's zone, for columns whose dates have none. By default the machine's. */
+  timeZone?: string;
 }

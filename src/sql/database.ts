@@ -2,8 +2,8 @@ import { resolve } from 'node:path';
 import pLimit from 'p-limit';
 import { RunError } from '../errors.js';
 import type { DataSource } from '../task/task.js';
-import { type Dialect, MYSQL, SQLITE } from './dialect.js';
-import { type Connection, type RunResult, type Session, SqlError, type SqlValue } from './driver.js';
+import { type Dialect, MYSQL, SQLITE, type TableShape } from './dialect.js';
+import { type Connection, isFault, type RunResult, type Session, SqlError, type SqlValue } from './driver.js';
 
 /** Connects, or fails with a RunError that names the host and the user. */
 export async function openDatabase(source: DataSource): Promise<Database> {
@@ -58,6 +58,24 @@ export class Database implements Session {
 
   scan(sql: string, onValue: (value: unknown) => void): Promise<void> {
     return this.exclusively((session) => session.scan(sql, onValue));
+  }
+
+  /** The table's shape. If it is missing, it is first created from the column and index `definitions`. */
+  async ensureTable(name: string, definitions: string[]): Promise<TableShape> {
+    const { describe, quote, tableOptions } = this.dialect;
+    // Looking first spares an account that may write rows but not create tables.
+    const existing = await describe(this, name);
+    if (existing) return existing;
+    await this.run(`CREATE TABLE IF NOT EXISTS ${quote(name)} (${definitions.join(', ')}) ${tableOptions}`).catch(
+      (error) => {
+        if (!isFault(error, 'denied', 'other')) throw error;
+        const reason = `cannot create the table ${name} (${error.reason}); create it yourself, or let this account do so`;
+        throw new SqlError(this.location, error.fault, reason);
+      },
+    );
+    const created = await describe(this, name);
+    if (!created) throw new SqlError(this.location, 'no-table', `the table ${name} was dropped as soon as it was made`);
+    return created;
   }
 
   /** Commits if `work` resolves. It must use the session that it is given: this object would wait for it. */

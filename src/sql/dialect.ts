@@ -1,5 +1,5 @@
 // Where the SQL of MySQL and of SQLite differ.
-import type { Session } from './driver.js';
+import type { Session, SqlValue } from './driver.js';
 
 export interface Column {
   name: string;
@@ -15,6 +15,7 @@ export interface Index {
 }
 
 export interface TableShape {
+  name: string;
   columns: Column[];
   indexes: Index[];
   /** False for MyISAM and its like, which cannot undo a write. */
@@ -26,14 +27,24 @@ export interface Dialect {
   quote(identifier: string): string;
   /** `id` is an auto-increment primary key. `key` is text that can be indexed, and is compared exactly. */
   types: Record<'id' | 'key' | 'text' | 'integer' | 'decimal' | 'date' | 'json', string>;
+  /** The `key` type, for a given number of characters. */
+  keyType(length: number): string;
   /** Goes after the closing bracket of CREATE TABLE. */
   tableOptions: string;
   begin: string;
   maxParams: number;
   /** Goes after an INSERT, to overwrite `columns` of the row that has the same unique `keys`. */
   onConflict(keys: string[], columns: string[]): string;
+  /** A condition that `column` holds the value, letter case included. */
+  equals(column: Column, value: SqlValue): { sql: string; params: SqlValue[] };
   /** Undefined when there is no such table. */
   describe(session: Session, table: string): Promise<TableShape | undefined>;
+}
+
+/** The most characters that a VARCHAR column takes. */
+export function lengthOf({ type }: Column): number | undefined {
+  const length = /^(?:var)?char\((\d+)\)/.exec(type)?.[1];
+  return length === undefined ? undefined : Number(length);
 }
 
 /** Both take backticks. SQLite would read a misspelt name in double quotes as a string. */
@@ -53,11 +64,20 @@ export const MYSQL: Dialect = {
     date: 'DATETIME',
     json: 'LONGTEXT',
   },
+  keyType: (length) => `VARCHAR(${length}) COLLATE utf8mb4_bin`,
   tableOptions: 'ENGINE=InnoDB DEFAULT CHARSET=utf8mb4',
   begin: 'BEGIN',
   maxParams: 100_000,
   onConflict: (_keys, columns) =>
     `ON DUPLICATE KEY UPDATE ${columns.map(quote).map((name) => `${name} = VALUES(${name})`)}`,
+  equals({ name, charset }, value) {
+    const loosely = `${quote(name)} <=> ?`;
+    if (charset === undefined) return { sql: loosely, params: [value] };
+    // The first test can use an index, and the second undoes the collation's leniency.
+    const exactly = `CAST(CONVERT(${quote(name)} USING utf8mb4) AS BINARY) <=> CAST(? AS BINARY)`;
+    const text = value === null ? null : String(value);
+    return { sql: `${loosely} AND ${exactly}`, params: [text, text] };
+  },
   describe: describeMysql,
 };
 
@@ -73,11 +93,13 @@ export const SQLITE: Dialect = {
     date: 'TEXT',
     json: 'TEXT',
   },
+  keyType: () => 'TEXT',
   tableOptions: '',
   begin: 'BEGIN IMMEDIATE',
   maxParams: 2000,
   onConflict: (keys, columns) =>
     `ON CONFLICT (${keys.map(quote)}) DO UPDATE SET ${columns.map(quote).map((name) => `${name} = excluded.${name}`)}`,
+  equals: ({ name }, value) => ({ sql: `${quote(name)} IS ?`, params: [value] }),
   describe: describeSqlite,
 };
 
@@ -98,6 +120,7 @@ async function describeMysql(session: Session, table: string): Promise<TableShap
     [table],
   );
   return {
+    name: table,
     columns: columns.map(({ Field, Type, Collation }) => ({
       name: Field,
       type: String(Type).toLowerCase(),
@@ -121,7 +144,7 @@ async function describeSqlite(session: Session, table: string): Promise<TableSha
   );
   // An integer primary key has no index of its own.
   const primary = columns.filter(({ pk }) => pk > 0).map(({ name }) => ({ name: '', isUnique: 1, part: name }));
-  return { columns, indexes: groupIndexes([...primary, ...parts]), transactional: true };
+  return { name: table, columns, indexes: groupIndexes([...primary, ...parts]), transactional: true };
 }
 
 interface IndexPart {

@@ -29,11 +29,11 @@ export interface Connection extends Session {
 
 /**
  * - `transient`: the connection dropped or a lock was held; the same work may succeed later.
- * - `data`: the values were refused.
+ * - `data`, `duplicate`: the values were refused, for themselves or for a unique index.
  * - `denied`: the account lacks a privilege.
  * - `exists`, `no-table`: a table, column or index is already there; a table is not.
  */
-export type Fault = 'transient' | 'data' | 'denied' | 'exists' | 'no-table' | 'other';
+export type Fault = 'transient' | 'data' | 'duplicate' | 'denied' | 'exists' | 'no-table' | 'other';
 
 export class SqlError extends RunError {
   override name = 'SqlError';
@@ -43,8 +43,6 @@ export class SqlError extends RunError {
     readonly fault: Fault,
     /** The database's own words. */
     readonly reason: string,
-    /** The database's own number for it. */
-    readonly errno = 0,
   ) {
     super(`${location}: ${reason}`);
   }

@@ -16,6 +16,7 @@ const FAULTS: [Fault, number[]][] = [
   // Too many connections, shutdown, lock wait, deadlock, read-only during a failover, killed, idle too long.
   ['transient', [1040, 1047, 1053, 1158, 1159, 1160, 1161, 1180, 1203, 1205, 1213, 1290, 1317, 1412, 1927, 4031]],
   ['data', [1118, 1265, 1267, 1270, 1271, 1300, 1364, 1366, 1644, 1906, 3105, 3819, 3854, 3988]],
+  ['duplicate', [1062, 1586]],
   ['denied', [1044, 1045, 1142, 1143, 1227, 1698]],
   ['exists', [1050, 1060, 1061]],
   ['no-table', [1051, 1146]],
@@ -97,7 +98,7 @@ class MysqlConnection implements Connection {
     const sql = bind(template, params);
     // The server would answer by hanging up, which looks like an outage.
     if (this.maxStatementBytes > 0 && Buffer.byteLength(sql) > this.maxStatementBytes) {
-      return Promise.reject(new SqlError(this.#location, 'data', "it is larger than 'max_allowed_packet'", 1153));
+      return Promise.reject(new SqlError(this.#location, 'data', "it is larger than 'max_allowed_packet'"));
     }
     return new Promise((resolve, reject) => {
       this.#link.query({ sql, timeout: ANSWER_TIMEOUT_MS }, (error, result) => {
@@ -112,7 +113,7 @@ class MysqlConnection implements Connection {
     const fromServer = errno > 0;
     const fault = fromServer ? faultOf(errno, sqlState) : 'transient';
     if (fault === 'transient') this.#abandon();
-    return new SqlError(this.#location, fault, messageOf(error) || (codeOf(error) ?? 'no answer'), errno);
+    return new SqlError(this.#location, fault, messageOf(error) || (codeOf(error) ?? 'no answer'));
   }
 }
 

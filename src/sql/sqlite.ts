@@ -94,19 +94,22 @@ class SqliteConnection implements Connection {
   #explain(error: unknown): SqlError {
     const { errcode = 0 } = error as { errcode?: number };
     const reason = messageOf(error);
-    return new SqlError(this.#location, faultOf(errcode & 0xff, reason), reason, errcode);
+    return new SqlError(this.#location, faultOf(errcode & 0xff, reason), reason);
   }
 }
 
 function faultOf(code: number, reason: string): Fault {
   const [BUSY, LOCKED, TOO_BIG, CONSTRAINT, MISMATCH] = [5, 6, 18, 19, 20];
   if (code === BUSY || code === LOCKED) return 'transient';
+  if (reason.startsWith('UNIQUE constraint')) return 'duplicate';
   if (code === TOO_BIG || code === CONSTRAINT || code === MISMATCH) return 'data';
   if (reason.startsWith('no such table')) return 'no-table';
   return /already exists$|^duplicate column name/.test(reason) ? 'exists' : 'other';
 }
 
-/** A JavaScript number is bound as a float, and a text column would keep 5 as "5.0". */
 function toBound(value: SqlValue): SqlValue | bigint {
+  // The binding would end the text at its first NUL.
+  if (typeof value === 'string') return value.replaceAll('\0', '\ufffd');
+  // A number is bound as a float, and a text column would keep 5 as "5.0".
   return Number.isSafeInteger(value) ? BigInt(value as number) : value;
 }

@@ -1,0 +1,96 @@
+// What a crawl remembers across runs.
+import type { Logger } from '../logger.js';
+import { FingerprintSet } from '../state/fingerprint-set.js';
+import type { Journal } from '../state/journal.js';
+import type { CrawlTask } from '../task/crawl-task.js';
+import type { HistorySpec } from '../task/task.js';
+import { bloomHas, bloomPathOf, updateBloom } from './bloom-file.js';
+import { BloomOutput } from './bloom-output.js';
+import type { History } from './history.js';
+import { UrlKeys } from './url-keys.js';
+
+/** A Java filter that errs more often than this is worth a warning. */
+const POOR_RATE = 0.001;
+
+export interface Memory {
+  /** Whether an earlier run stored it. */
+  has(url: string): boolean;
+  /** It reaches the table and the file once the commit that it is part of is durable. */
+  remember(url: string): void;
+  rememberTopicMatch(url: string): void;
+}
+
+interface MemoryContext {
+  journal: Journal;
+  logger: Logger;
+  signal?: AbortSignal;
+  sharedRun?: string;
+}
+
+interface Store {
+  has(url: string): boolean;
+  add(url: string): void;
+}
+
+/** Attaches its outputs to the journal, which closes them, also when this fails half way. */
+export async function openMemory(task: CrawlTask, context: MemoryContext): Promise<Memory> {
+  const keys = new UrlKeys(task.ignoreParams);
+  const open = async (key: string, spec: HistorySpec | undefined): Promise<History | undefined> =>
+    spec && (await import('./history.js')).openHistory(spec, keys, { ...context, key });
+
+  const history = await open('history', task.history);
+  const topicHistory = isSameTable(task.history, task.topic?.history)
+    ? undefined
+    : await open('topic history', task.topic?.history);
+  const bloomPath = bloomPathOf(task);
+  const stored =
+    bloomPath === undefined ? await loadTable(history, keys) : await openBloom(bloomPath, task, history, keys, context);
+  const matches = await loadTable(topicHistory, keys);
+  return {
+    has: (url) => stored?.has(url) ?? false,
+    remember: (url) => addIfNew(stored, url),
+    rememberTopicMatch: (url) => addIfNew(matches, url),
+  };
+}
+
+/** A recrawl stores known pages again. */
+function addIfNew(store: Store | undefined, url: string): void {
+  if (store && !store.has(url)) store.add(url);
+}
+
+function isSameTable(a: HistorySpec | undefined, b: HistorySpec | undefined): boolean {
+  return JSON.stringify([a?.dataSource, a?.tableName]) === JSON.stringify([b?.dataSource, b?.tableName]);
+}
+
+async function loadTable(history: History | undefined, keys: UrlKeys): Promise<Store | undefined> {
+  if (history === undefined) return undefined;
+  const known = new FingerprintSet();
+  await history.table.read((print) => known.add(print));
+  return { has: (url) => keys.isIn(url, (print) => known.find(print) > 0), add: history.add };
+}
+
+async function openBloom(
+  path: string,
+  { bloomPath, falsePositive: rate }: CrawlTask,
+  history: History | undefined,
+  keys: UrlKeys,
+  { journal, logger }: MemoryContext,
+): Promise<Store> {
+  if (bloomPath === undefined) logger.info({}, `Using the Bloom file ${path}, found in the working directory.`);
+  const bloom = await updateBloom(path, { rate }, async (file) => ((await history?.table.readInto(file)) ?? 0) > 0);
+  if (bloom.java && bloom.java.rate > POOR_RATE) {
+    const share = `${(bloom.java.rate * 100).toPrecision(2)}%`;
+    logger.warn(
+      {},
+      `The Java filter in ${path} takes ${share} of new pages for old ones. createbloomfilter --fresh builds a better one.`,
+    );
+  }
+  const output = journal.attach('bloom', new BloomOutput(path, rate, journal, 'bloom'));
+  return {
+    has: (url) => bloomHas(bloom, keys, url),
+    add(url): void {
+      output.add(keys.of(url));
+      history?.add(url);
+    },
+  };
+}

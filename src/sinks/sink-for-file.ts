@@ -1,0 +1,24 @@
+import { extname } from 'node:path';
+import { UsageError } from '../errors.js';
+import type { SinkSpec } from '../task/extract-task.js';
+
+const ROWS_PER_STATEMENT = 500;
+
+/** The sink that a file's extension stands for. */
+export function sinkForFile(path: string): SinkSpec {
+  switch (extname(path).toLowerCase()) {
+    case '.jsonl':
+    case '.ndjson':
+      return { type: 'jsonl', path, append: false };
+    case '.csv':
+      return { type: 'csv', path, append: false };
+    case '.sqlite':
+    case '.sqlite3':
+    case '.db': {
+      const dataSource = { type: 'sqlite', path } as const;
+      return { type: 'sql', dataSource, keyColumns: [], batchSize: ROWS_PER_STATEMENT, tablePerRun: false };
+    }
+    default:
+      throw new UsageError(`cannot tell the format of ${path}; end its name with .jsonl, .csv or .sqlite`);
+  }
+}

@@ -1,0 +1,10 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+
+const FIRST_PAUSE_MS = 100;
+const LONGEST_PAUSE_MS = 8000;
+
+/** Waits before delivering again: longer after each failure, with jitter. False when `signal` ended the wait. */
+export function backOff(failures: number, signal: AbortSignal | undefined, atLeastMs = 0): Promise<boolean> {
+  const pause = Math.min(FIRST_PAUSE_MS * 2 ** failures, LONGEST_PAUSE_MS) * (0.5 + Math.random() / 2);
+  return sleep(Math.max(pause, atLeastMs), true, { signal }).catch(() => false);
+}
