@@ -19,7 +19,7 @@ export interface HttpResponse {
   headers: Record<string, string>;
   /** With its content codings undone. Empty when `file` holds it or it was not wanted. */
   body: Buffer;
-  /** A temporary file that holds a large binary body. */
+  /** A temporary file that holds a large binary body. The caller moves or removes it. */
   file?: { path: string; size: number };
   /** Absent when the answer did not come from the network. */
   wire?: Wire;
@@ -38,8 +38,20 @@ export interface Wire {
   address?: string;
 }
 
+/** Decides from a response's head whether its body is worth reading. */
+export type Wanted = (status: number, contentType: string | undefined) => boolean;
+
 export type HttpFault =
-  'dns' | 'connection' | 'timeout' | 'tls' | 'proxy' | 'bad-response' | 'too-large' | 'private-address' | 'aborted';
+  | 'dns'
+  | 'connection'
+  | 'timeout'
+  | 'tls'
+  | 'proxy'
+  | 'bad-request'
+  | 'bad-response'
+  | 'too-large'
+  | 'private-address'
+  | 'aborted';
 
 /** A request that brought no whole response. */
 export class HttpError extends Error {

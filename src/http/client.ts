@@ -1,0 +1,176 @@
+import { RunError } from '../errors.js';
+import type { Logger } from '../logger.js';
+import type { HttpSettings } from '../task/crawl-task.js';
+import { type Connection, Nonconforming, type Outgoing, type Route, valuesOf } from './connection.js';
+import { ConnectionPool } from './connection-pool.js';
+import { Cookies } from './cookies.js';
+import { Deadlines } from './deadlines.js';
+import { Dialer } from './dialer.js';
+import type { Lookup } from './dns-cache.js';
+import type { HttpRequest, HttpResponse, Wanted } from './exchange.js';
+import { aborted, toHttpError } from './faults.js';
+import { forwards, proxyRefusedUs } from './proxy.js';
+import type { Environment } from './proxy-env.js';
+import { type PooledProxy, type ProxyHealth, ProxyPool } from './proxy-pool.js';
+import { RequestBuilder } from './request-builder.js';
+import { Transfer, type TransferOptions } from './transfer.js';
+import { trimOldest } from './trim-oldest.js';
+import { originOf } from './url.js';
+
+const MAX_SLOPPY_ORIGINS = 10_000;
+
+export interface HttpContext {
+  /** They decide where credentials go, and which addresses beyond the public ones may be reached. */
+  seeds: string[];
+  logger: Logger;
+  /** Stands in for the system's resolver. */
+  lookup?: Lookup;
+  /** Where large binary bodies go. Without it they stay in memory. */
+  spoolDir?: string;
+  /** Where the proxy variables are read. The process's by default. */
+  env?: Environment;
+}
+
+export interface HttpClient {
+  /**
+   * Makes one hop: no redirect is followed. A request is sent again only when a kept-alive connection, a proxy or the
+   * strict parser was at fault. Rejects with HttpError, or with RunError when the disk cannot take a body.
+   */
+  send(request: HttpRequest, wanted?: Wanted): Promise<HttpResponse>;
+  /** The jar that `send` uses, for whatever else acts in the same session. */
+  readonly cookies: Cookies;
+  proxyHealth(): ProxyHealth[];
+  /** Aborts what is in flight. */
+  close(): Promise<void>;
+}
+
+/** Rejects with UsageError if a proxy, the cookie file or the CA file cannot be used. */
+export async function openHttpClient(settings: HttpSettings, context: HttpContext): Promise<HttpClient> {
+  const origins = new Set(context.seeds.map(originOf));
+  const seeds = [...origins].filter((origin) => URL.canParse(origin)).map((origin) => new URL(origin));
+  const dialer = new Dialer(settings, seeds, context.lookup);
+  if (settings.caFile !== undefined) await dialer.tlsLayer();
+  const cookies = new Cookies();
+  if (settings.cookieFile !== undefined) {
+    const { readCookieFile } = await import('./cookie-file.js');
+    for (const { url, header } of await readCookieFile(settings.cookieFile)) cookies.store(url, header);
+  }
+  return new Client(settings, context, cookies, dialer, new RequestBuilder(settings, seeds, cookies));
+}
+
+class Client implements HttpClient {
+  private readonly proxies: ProxyPool;
+  private readonly pool: ConnectionPool;
+  private readonly inFlight = new Deadlines<Transfer>();
+  private readonly sloppyOrigins = new Set<string>();
+  private readonly transferOptions: TransferOptions;
+  private readonly logger: Logger;
+  private closed = false;
+
+  constructor(
+    private readonly settings: HttpSettings,
+    { logger, spoolDir, env = process.env }: HttpContext,
+    readonly cookies: Cookies,
+    private readonly dialer: Dialer,
+    private readonly builder: RequestBuilder,
+  ) {
+    this.logger = logger;
+    this.proxies = new ProxyPool(settings.proxies, env, logger);
+    this.pool = new ConnectionPool();
+    const { timeoutMs, maxBodyBytes } = settings;
+    const onOver = (transfer: Transfer): void => {
+      this.inFlight.delete(transfer);
+      if (transfer.connection) this.pool.put(transfer.route, transfer.connection);
+    };
+    this.transferOptions = { timeoutMs, maxBodyBytes, spoolDir, onOver };
+  }
+
+  async send(request: HttpRequest, wanted?: Wanted): Promise<HttpResponse> {
+    const origin = originOf(request.url);
+    const outgoing = this.builder.build(request, origin);
+    const deadline = performance.now() + this.settings.timeoutMs;
+    let proxy = this.proxies.next(origin);
+    for (let mayReuse = true; !this.closed; mayReuse = false) {
+      const route = { origin, proxy: proxy?.server, lenient: this.needsLeniency(origin, outgoing) };
+      const transfer = new Transfer(route, addressed(outgoing, route), wanted, deadline, this.transferOptions);
+      const kept = mayReuse ? this.pool.take(route) : undefined;
+      this.begin(transfer, kept);
+      try {
+        const response = await transfer.result;
+        if (proxy) judgeProxy(proxy, route, response);
+        this.keepCookies(request.url, response);
+        return response;
+      } catch (error) {
+        if (error instanceof RunError) throw error;
+        if (error instanceof Nonconforming && this.relent(transfer, error)) continue;
+        const failure = toHttpError(error);
+        const closedUnderUs = kept !== undefined && failure.fault === 'connection' && transfer.response === undefined;
+        if (closedUnderUs) continue;
+        proxy?.failed(failure);
+        if (failure.fault !== 'proxy' || !this.proxies.anyAwake(origin)) throw failure;
+        proxy = this.proxies.next(origin);
+      }
+    }
+    throw aborted();
+  }
+
+  proxyHealth(): ProxyHealth[] {
+    return this.proxies.health();
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    this.pool.close();
+    for (const transfer of this.inFlight.items) transfer.onFailure(aborted());
+    this.inFlight.stop();
+  }
+
+  /** A request that may change something cannot be sent again for a parser's sake, so it starts out lenient. */
+  private needsLeniency(origin: string, { method }: Outgoing): boolean {
+    return (method !== 'GET' && method !== 'HEAD') || (this.sloppyOrigins.size > 0 && this.sloppyOrigins.has(origin));
+  }
+
+  private relent({ route }: Transfer, error: Nonconforming): boolean {
+    this.logger.debug({ origin: route.origin, reason: error.message }, 'reading this origin leniently from now on');
+    this.sloppyOrigins.add(route.origin);
+    trimOldest(this.sloppyOrigins, MAX_SLOPPY_ORIGINS);
+    return !route.lenient;
+  }
+
+  private begin(transfer: Transfer, kept: Connection | undefined): void {
+    this.inFlight.add(transfer);
+    if (kept) transfer.start(kept);
+    else void this.dialFor(transfer);
+  }
+
+  private async dialFor(transfer: Transfer): Promise<void> {
+    try {
+      const connection = await this.dialer.dial(transfer.route, transfer.dialSignal());
+      if (transfer.over) return connection.close();
+      transfer.start(connection);
+      if (connection.multiplexed) this.pool.put(transfer.route, connection);
+    } catch (error) {
+      transfer.onFailure(error);
+    }
+  }
+
+  private keepCookies(url: string, { headers, wire }: HttpResponse): void {
+    if (headers['set-cookie'] === undefined || !this.settings.cookies || wire === undefined) return;
+    for (const value of valuesOf(wire.responseHeaders, 'set-cookie')) this.cookies.store(url, value);
+  }
+}
+
+/** A request that a proxy forwards names its whole URL and carries the proxy's credentials. */
+function addressed(outgoing: Outgoing, { origin, proxy }: Route): Outgoing {
+  if (proxy === undefined || !forwards(proxy, origin.startsWith('https:'))) return outgoing;
+  return { ...outgoing, path: origin + outgoing.path, headers: [...outgoing.headers, ...proxy.headers] };
+}
+
+/** A proxy that forwards reports its own failures as responses. */
+function judgeProxy(proxy: PooledProxy, { origin }: Route, { status }: HttpResponse): void {
+  const forwarded = forwards(proxy.server, origin.startsWith('https:'));
+  if (forwarded && status === 407) throw proxyRefusedUs(proxy.server);
+  if (forwarded && (status === 502 || status === 504))
+    proxy.failed({ fault: 'connection', message: `status ${status}` });
+  else proxy.succeeded();
+}

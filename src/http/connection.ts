@@ -1,0 +1,71 @@
+// What the three kinds of connection (undici, lenient and HTTP/2) have in common.
+import type { ProxyServer } from './proxy.js';
+
+export const MAX_HEADER_BYTES = 256 * 1024;
+
+/** A way to an origin. Connections on the same route are interchangeable. */
+export interface Route {
+  origin: string;
+  proxy: ProxyServer | undefined;
+  /** HTTP/1 through the forgiving parser. */
+  lenient: boolean;
+}
+
+/** A request that is safe to write as it stands. */
+export interface Outgoing {
+  method: string;
+  /** The path and query, or the whole URL for a proxy to forward. */
+  path: string;
+  /** Names and values in turn, `host` first. */
+  headers: string[];
+  body: Buffer | undefined;
+}
+
+export interface Head {
+  httpVersion: string;
+  status: number;
+  statusText: string;
+  /** Names and values in turn, a Latin-1 character for each byte. */
+  rawHeaders: string[];
+}
+
+/** Takes one final response. Calls that come after `onEnd` or `onFailure` are ignored. */
+export interface Receiver {
+  /** `resume` restarts the body after `onData` has returned false. */
+  onHead(head: Head, resume: () => void): void;
+  onData(chunk: Buffer): boolean;
+  onEnd(): void;
+  onFailure(error: unknown): void;
+}
+
+export interface Connection {
+  /** Whether it takes several requests at once. */
+  readonly multiplexed: boolean;
+  /** Whether it can take another request. */
+  readonly usable: boolean;
+  /** The peer's IP address. */
+  readonly address: string | undefined;
+  send(outgoing: Outgoing, receiver: Receiver): void;
+  /** Stops the response that `receiver` is taking. */
+  cancel(receiver: Receiver): void;
+  close(): void;
+}
+
+/** A response that a strict parser refused, and that the lenient connection may yet read. */
+export class Nonconforming extends Error {}
+
+export function hasBody(method: string, status: number): boolean {
+  return method !== 'HEAD' && status !== 204 && status !== 304;
+}
+
+/** The values of the header `name`, given in lower case. */
+export function valuesOf(rawHeaders: string[], name: string): string[] {
+  return rawHeaders.filter((_, i) => i % 2 === 1 && rawHeaders[i - 1].toLowerCase() === name);
+}
+
+/** `trimEnd` would also take byte A0, which ends many characters in UTF-8 and GBK. */
+export function withoutTrailingBlanks(text: string): string {
+  let end = text.length;
+  while (end > 0 && text.charCodeAt(end - 1) <= 0x20) end--;
+  return end === text.length ? text : text.slice(0, end);
+}

@@ -1,0 +1,128 @@
+import { promisify } from 'node:util';
+import zlib from 'node:zlib';
+import { codeOf, messageOf } from '../errors.js';
+import { HttpError } from './exchange.js';
+import { bodyTooLarge } from './faults.js';
+import { mediaTypeOf } from './media-type.js';
+
+/** Up to these sizes, inflating in place costs less than a trip to the thread pool. */
+const INLINE_INPUT_BYTES = 128 * 1024;
+const INLINE_OUTPUT_BYTES = 1024 * 1024;
+const MAX_CODINGS = 5;
+const MAX_GZIP_MEMBERS = 10_000;
+
+const GZIP_HEADER_BYTES = 10;
+const GZIP_TRAILER_BYTES = 8;
+const GZIP_FLAG = { headerCrc: 2, extra: 4, name: 8, comment: 16 };
+const ZSTD_MAGIC = 0xfd2fb528;
+
+/** What zlib returns when asked for `info`. `bytesWritten` is how much input it used. */
+interface Expanded {
+  buffer: Buffer;
+  engine: { bytesWritten: number };
+}
+
+export function isCoded(contentEncoding: string | undefined): contentEncoding is string {
+  return contentEncoding !== undefined && /gzip|deflate|br|zstd/i.test(contentEncoding);
+}
+
+/**
+ * Undoes a Content-Encoding. Junk after a whole stream is dropped, and a label that the bytes belie is ignored, in
+ * which case `payload` itself comes back. A stream that is cut short or damaged is an HttpError.
+ */
+export async function undoCodings(payload: Buffer, contentEncoding: string, maxBytes: number): Promise<Buffer> {
+  const codings = contentEncoding.toLowerCase().split(',');
+  if (codings.length > MAX_CODINGS) throw new HttpError('bad-response', 'the body is compressed too many times', false);
+  let body = payload;
+  try {
+    for (const coding of codings.reverse()) body = await undo(coding.trim(), body, maxBytes);
+    return body;
+  } catch (error) {
+    if (error instanceof HttpError) throw error;
+    if (isOverLimit(error)) throw bodyTooLarge(maxBytes);
+    throw new HttpError('bad-response', `the compressed body is cut short or damaged (${messageOf(error)})`, true);
+  }
+}
+
+async function undo(coding: string, bytes: Buffer, maxBytes: number): Promise<Buffer> {
+  if (bytes.length === 0) return bytes;
+  if (coding === 'zstd' && bytes.length >= 4 && bytes.readUInt32LE(0) === ZSTD_MAGIC) {
+    throw new HttpError('bad-response', 'the body is in zstd; take that out of the accept-encoding header', false);
+  }
+  if (!/^(?:(?:x-)?gzip|deflate|br)$/.test(coding)) return bytes;
+  if (isGzip(bytes)) return gunzip(bytes, maxBytes);
+  try {
+    const format = coding === 'br' ? 'brotliDecompress' : hasZlibHeader(bytes) ? 'inflate' : 'inflateRaw';
+    const { buffer, engine } = await expand(format, bytes, maxBytes);
+    // The first bytes of a plain page can happen to be a whole, tiny stream.
+    return engine.bytesWritten < bytes.length / 2 && looksPlain(bytes) ? bytes : buffer;
+  } catch (error) {
+    if (looksPlain(bytes)) return bytes;
+    throw error;
+  }
+}
+
+function isGzip(bytes: Buffer): boolean {
+  return bytes[0] === 0x1f && bytes[1] === 0x8b;
+}
+
+function hasZlibHeader(bytes: Buffer): boolean {
+  return bytes.length >= 2 && (bytes[0] & 0x8f) === 8 && bytes.readUInt16BE(0) % 31 === 0;
+}
+
+function looksPlain(bytes: Buffer): boolean {
+  const type = mediaTypeOf(undefined, bytes);
+  if (type === 'text/plain') return /^(?:\xef\xbb\xbf|[\t\n\r -~]{4}|[{[\]}]+$)/.test(bytes.toString('latin1', 0, 4));
+  return type !== 'application/octet-stream';
+}
+
+/** Member by member, because zlib's own gunzip throws away a whole page when junk follows it. */
+async function gunzip(bytes: Buffer, maxBytes: number): Promise<Buffer> {
+  const members: Buffer[] = [];
+  let size = 0;
+  for (let rest = bytes; isGzip(rest); ) {
+    if (members.length === MAX_GZIP_MEMBERS) throw new Error('too many gzip members');
+    const start = gzipDataOffset(rest);
+    const { buffer, engine } = await expand('inflateRaw', rest.subarray(start), maxBytes);
+    const end = start + engine.bytesWritten;
+    if (end + GZIP_TRAILER_BYTES > rest.length) throw new Error('unexpected end of file');
+    if (rest.readUInt32LE(end) !== zlib.crc32(buffer)) throw new Error('wrong checksum');
+    size += buffer.length;
+    if (size > maxBytes) throw bodyTooLarge(maxBytes);
+    members.push(buffer);
+    rest = rest.subarray(end + GZIP_TRAILER_BYTES);
+  }
+  return members.length === 1 ? members[0] : Buffer.concat(members, size);
+}
+
+function gzipDataOffset(member: Buffer): number {
+  const flags = member[3];
+  const afterText = (from: number): number => member.indexOf(0, from) + 1 || member.length;
+  let offset = GZIP_HEADER_BYTES;
+  if (flags & GZIP_FLAG.extra) offset += 2 + member.readUInt16LE(offset);
+  if (flags & GZIP_FLAG.name) offset = afterText(offset);
+  if (flags & GZIP_FLAG.comment) offset = afterText(offset);
+  return flags & GZIP_FLAG.headerCrc ? offset + 2 : offset;
+}
+
+async function expand(
+  format: 'inflate' | 'inflateRaw' | 'brotliDecompress',
+  bytes: Buffer,
+  maxBytes: number,
+): Promise<Expanded> {
+  // Node's types know neither `info` for Brotli nor what it does to the result.
+  if (bytes.length <= INLINE_INPUT_BYTES) {
+    const options = { info: true, maxOutputLength: Math.min(maxBytes, INLINE_OUTPUT_BYTES) };
+    try {
+      return zlib[`${format}Sync`](bytes, options) as unknown as Expanded;
+    } catch (error) {
+      if (!isOverLimit(error)) throw error;
+    }
+  }
+  const options = { info: true, maxOutputLength: Math.min(maxBytes, 2 ** 32 - 1), chunkSize: 256 * 1024 };
+  return (await promisify<Buffer, object, unknown>(zlib[format])(bytes, options)) as Expanded;
+}
+
+function isOverLimit(error: unknown): boolean {
+  return codeOf(error) === 'ERR_BUFFER_TOO_LARGE';
+}
