@@ -8,13 +8,14 @@ import type { Tree } from '../html/tree.js';
 import { stringValue } from '../html/xpath/nodes.js';
 import { isHtml, isXml, mediaTypeOf } from '../http/media-type.js';
 import type { Json } from '../json.js';
+import type { Page } from './hooks.js';
 import { linkedData, parsePageJson } from './page-json.js';
 
 const FEED_ROOTS = new Set(['rss', 'feed', 'RDF', 'urlset', 'sitemapindex']);
 const ROOT_SEARCH_BYTES = 1024;
 
 /** A page as processors and plugins see it. Each form of it is made when first asked for. */
-export class PageView {
+export class PageView implements Page {
   readonly url: string;
   readonly headers: Record<string, string>;
   /** The text, as UTF-8. */
@@ -57,7 +58,7 @@ export class PageView {
   get $(): CheerioAPI {
     if (!this.#cheerio) {
       const { load } = createRequire(import.meta.url)('cheerio') as typeof import('cheerio');
-      this.#cheerio = load(this.text, { xml: this.#isXml() });
+      this.#cheerio = load(this.text, this.#isXml() ? { xml: true } : { scriptingEnabled: false });
     }
     return this.#cheerio;
   }

@@ -1,5 +1,5 @@
 import type { SinkReport } from '../sinks/sink.js';
-import type { Tally } from '../tally.js';
+import type { Count, Tally } from '../tally.js';
 
 export interface ExtractSummary {
   ending: 'finished' | 'interrupted';
@@ -23,6 +23,8 @@ export interface RuleYield {
   pages: number;
   rows: number;
   fields: Record<string, FieldYield>;
+  /** Pages that it failed on and a later rule took. */
+  passedOn?: Count;
 }
 
 export interface FieldYield {

@@ -1,4 +1,4 @@
-import type { Value } from '../sinks/sink.js';
+import type { ColumnType, Value } from '../sinks/sink.js';
 
 export type Fields = Record<string, Value>;
 
@@ -41,4 +41,10 @@ export function uniqueHeadings(headings: string[]): string[] {
     uses.set(stem, use);
     return name;
   });
+}
+
+/** A column type that holds the values of both. */
+export function commonType(a: ColumnType, b: ColumnType): ColumnType {
+  if (a === b) return a;
+  return [a, b].every((type) => type === 'integer' || type === 'decimal') ? 'decimal' : 'text';
 }

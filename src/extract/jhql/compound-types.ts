@@ -1,7 +1,7 @@
 // The JHQL types that give lists and objects, or choose between other expressions.
 import type { Json } from '../../json.js';
 import type { ColumnType, Value } from '../../sinks/sink.js';
-import { type Fields, isEmpty, isFields, setField, uniqueHeadings } from '../values.js';
+import { commonType, type Fields, isEmpty, isFields, setField, uniqueHeadings } from '../values.js';
 import type { Definition, JhqlType, Site } from './definition.js';
 import { columnsOf, MissingField, type Query, readUnlessMissing, type Scope } from './query.js';
 import { noMatchHint } from './selectors.js';
@@ -123,11 +123,6 @@ function buildFirst(definition: Definition, compile: Compile): Query | undefined
   }
   const type = choices.map((choice) => choice.type).reduce(commonType);
   return { read, type, columns, isList: choices.every((choice) => choice.isList) };
-}
-
-function commonType(a: ColumnType, b: ColumnType): ColumnType {
-  if (a === b) return a;
-  return [a, b].every((type) => type === 'integer' || type === 'decimal') ? 'decimal' : 'text';
 }
 
 const EVERY_COLUMN: Query = {

@@ -1,6 +1,7 @@
 // The JHQL types that give one value.
 import { innerHtml } from '../../html/serialize.js';
 import { ELEMENT } from '../../html/tree.js';
+import { isAttribute } from '../../html/xpath/nodes.js';
 import type { JavaRegex } from '../../java/regex.js';
 import type { ColumnType, Value } from '../../sinks/sink.js';
 import { detached, squeeze } from '../values.js';
@@ -78,7 +79,7 @@ function firstMatch(read: (match: Scope) => string): Reading['text'] {
 function markupOf(match: Scope): string {
   if (match.item !== undefined) return textOf(match);
   const { tree } = match.page;
-  const isElement = match.node > 0 && match.node < tree.size && tree.kind(match.node) === ELEMENT;
+  const isElement = !isAttribute(tree, match.node) && tree.kind(match.node) === ELEMENT;
   return isElement || match.node === 0 ? innerHtml(tree, match.node) : textOf(match);
 }
 

@@ -80,7 +80,7 @@ function treeHint(source: string, { page, node, item }: Scope): string | undefin
       return false;
     }
   };
-  const withBody = source.replace(/(?<!\/|t(?:body|head|foot)(?:\[[^\]]*\])?\s*)(\/|>\s*)tr\b/g, '$1tbody$1tr');
+  const withBody = source.replace(/(?<!\/|t(?:body|head|foot)(?:\[[^\]]*\])?\s*)(\/|\s*>\s*)tr\b/g, '$1tbody$1tr');
   if (withBody !== source && finds(withBody)) return `as in a browser, rows are inside a tbody: write ${withBody}`;
   const lowerCase = source.replace(/'[^']*'|"[^"]*"|[A-Z]+/g, (part) =>
     /^['"]/.test(part) ? part : part.toLowerCase(),

@@ -1,6 +1,7 @@
 // HTML tables as a reader sees them: by heading, and by label.
 import { LimitError } from '../../errors.js';
 import { ELEMENT, type Tree } from '../../html/tree.js';
+import { isAttribute } from '../../html/xpath/nodes.js';
 import { squeeze, uniqueHeadings } from '../values.js';
 
 const MAX_COLSPAN = 1000;
@@ -163,9 +164,9 @@ function children(tree: Tree, parent: number, names: string[]): number[] {
 }
 
 /** Among `root` and its descendants, in document order. An attribute has none. */
-export function elementsWithin(tree: Tree, root: number, names: string[]): number[] {
+function elementsWithin(tree: Tree, root: number, names: string[]): number[] {
   const found = [];
-  const end = root >= 0 && root < tree.size ? tree.end(root) : root;
+  const end = isAttribute(tree, root) ? root : tree.end(root);
   for (let node = root; node < end; node++) if (isNamed(tree, node, names)) found.push(node);
   return found;
 }

@@ -1,4 +1,7 @@
 import { ELEMENT } from '../../html/tree.js';
+import { isAttribute } from '../../html/xpath/nodes.js';
+import { headerCharset, metaCharset } from '../../http/charset-label.js';
+import { LinkResolver } from '../../http/url.js';
 import type { PageView } from '../page-view.js';
 import type { Scope } from './query.js';
 import { textOf } from './selectors.js';
@@ -7,7 +10,7 @@ import { textOf } from './selectors.js';
 export function addressIn(match: Scope): string {
   if (match.item !== undefined) return textOf(match);
   const { tree } = match.page;
-  const end = match.node >= 0 && match.node < tree.size ? tree.end(match.node) : match.node;
+  const end = isAttribute(tree, match.node) ? match.node : tree.end(match.node);
   for (let node = match.node; node < end; node++) {
     if (tree.kind(node) !== ELEMENT) continue;
     const address = tree.attribute(node, 'href') ?? tree.attribute(node, 'src');
@@ -18,7 +21,17 @@ export function addressIn(match: Scope): string {
 
 /** Resolves as a browser would on `page`. Null for what is no address. */
 export function absoluteUrl(address: string, page: PageView): string | null {
-  return address.trim() === '' ? null : (URL.parse(address, baseOf(page))?.href ?? null);
+  if (address.trim() === '') return null;
+  const base = baseOf(page);
+  const url = URL.parse(address, base);
+  // URL writes a query in UTF-8, where a browser uses the page's charset.
+  const asSent =
+    /^[^#]*\?[^#]*[\u0080-\uffff]/.test(address) && new LinkResolver().resolve(address, base, charsetOf(page));
+  return asSent ? asSent + (url?.hash ?? '') : (url?.href ?? null);
+}
+
+function charsetOf({ headers, body }: PageView): string | undefined {
+  return headerCharset(headers['Content-Type'] ?? '') ?? metaCharset(body);
 }
 
 function baseOf(page: PageView): string {

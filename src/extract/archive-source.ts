@@ -1,0 +1,144 @@
+// Archives as a source, with a place that still means the same after files have come, gone or grown.
+import { closeSync, existsSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { crc32 } from 'node:zlib';
+import { type ArchivePosition, readArchives } from '../archive/read-archives.js';
+import { fileError, RunError } from '../errors.js';
+import type { Logger } from '../logger.js';
+import { replaceFile } from '../state/durable.js';
+import type { Journal } from '../state/journal.js';
+import { recall, remember } from './remembered.js';
+import type { PageBatch, Source } from './source.js';
+
+const KEY = 'extract-archives';
+const HEAD_BYTES = 4096;
+const USUAL_GZIP_RATIO = 4;
+const MAX_LISTED = 100;
+
+export interface ArchiveFilters {
+  warcMimetype?: string;
+  httpMimetype?: string;
+}
+
+/** An archive as it was when the run first saw it. */
+interface Planned {
+  path: string;
+  size: number;
+  /** A checksum of its first bytes. */
+  head: number;
+}
+
+interface Place {
+  /** Of the file being read. */
+  index: number;
+  position?: ArchivePosition;
+  damage: string[];
+  cutOff: string[];
+}
+
+export function openArchiveSource(
+  files: string[],
+  filters: ArchiveFilters,
+  { journal, logger }: { journal: Journal | undefined; logger: Logger },
+): Source {
+  let place = recall<Place>(journal, KEY) ?? { index: 0, damage: [], cutOff: [] };
+  const { plan, notes } = planReading(files, place, journal);
+  remember(journal, KEY, () => place);
+
+  async function* batches(): AsyncGenerator<PageBatch> {
+    // Reading runs ahead of writing, so each batch carries the place that it leads to.
+    let { index, position: from, damage, cutOff } = place;
+    const batchOf = (pages: PageBatch['pages'], reached: Place): PageBatch => ({
+      pages,
+      done(): void {
+        place = reached;
+      },
+    });
+    const onDamage = (found: { file: string; offset: number; truncated: boolean; message: string }): void => {
+      const { file, offset, truncated } = found;
+      const line = `${file}, at byte ${offset}: ${found.message}`;
+      logger[truncated ? 'warn' : 'error']({ file, offset }, line);
+      if (truncated) cutOff = listed(cutOff, line);
+      else damage = listed(damage, line);
+    };
+    for (; index < plan.length; index++, from = undefined) {
+      if (!existsSync(plan[index].path)) notes.push(`${plan[index].path} is gone, and was not read to its end.`);
+      else {
+        for await (const { pages, position } of readArchives([plan[index].path], { ...filters, from, onDamage })) {
+          yield batchOf(pages, { index, position, damage, cutOff });
+        }
+      }
+      yield batchOf([], { index: index + 1, damage, cutOff });
+    }
+  }
+
+  return {
+    batches: batches(),
+    bytes: plan
+      .slice(place.index)
+      .reduce((sum, { path, size }) => sum + size * (/\.gz$/i.test(path) ? USUAL_GZIP_RATIO : 1), 0),
+    report: () => ({
+      damage: place.damage,
+      notes: [...notes, ...place.cutOff.map((line) => `An archive is cut off; every whole record was read: ${line}`)],
+    }),
+  };
+}
+
+function listed(lines: string[], line: string): string[] {
+  return lines.length >= MAX_LISTED || lines.includes(line) ? lines : [...lines, line];
+}
+
+/** The files of the interrupted run keep their order, and new ones follow them. */
+function planReading(
+  files: string[],
+  place: Place,
+  journal: Journal | undefined,
+): { plan: Planned[]; notes: string[] } {
+  const planPath = journal && join(journal.dir, KEY);
+  const earlier: Planned[] = planPath && journal.markOf(KEY) ? JSON.parse(readFileSync(planPath, 'utf8')) : [];
+  const known = new Set(earlier.map(({ path }) => path));
+  const added = [...new Set(files.map((file) => resolve(file)))].filter((path) => !known.has(path));
+  const notes = earlier.slice(0, place.index).flatMap(noteOnChange);
+  if (place.position !== undefined) refuseIfReplaced(earlier[place.index]);
+  if (earlier.length > 0 && added.length > 0)
+    notes.push(`New since the interruption, and read last: ${added.join(', ')}`);
+  const begun = earlier.slice(0, place.position === undefined ? place.index : place.index + 1);
+  const waiting = [...earlier.slice(begun.length).map(({ path }) => path), ...added];
+  const plan = [...begun, ...waiting.map((path) => describe(path))];
+  if (planPath) replaceFile(planPath, [JSON.stringify(plan)]);
+  return { plan, notes };
+}
+
+function noteOnChange(planned: Planned): string[] {
+  if (!existsSync(planned.path)) return [];
+  const { size, head } = describe(planned.path);
+  if (size === planned.size && head === planned.head) return [];
+  return [`${planned.path} has changed since the interrupted run read it, and was not read again.`];
+}
+
+function refuseIfReplaced({ path, size, head }: Planned): void {
+  if (!existsSync(path)) return;
+  const now = describe(path, Math.min(size, HEAD_BYTES));
+  if (now.size >= size && now.head === head) return;
+  throw new RunError(
+    `${path} is not the file that the interrupted run was reading. Put that file back, or add --fresh to start over.`,
+  );
+}
+
+function describe(path: string, headBytes = HEAD_BYTES): Planned {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  // What is read from a pipe is gone.
+  if (!stats?.isFile()) return { path, size: 0, head: 0 };
+  try {
+    const bytes = Buffer.alloc(Math.min(stats.size, headBytes));
+    const fd = openSync(path, 'r');
+    try {
+      readSync(fd, bytes);
+    } finally {
+      closeSync(fd);
+    }
+    return { path, size: stats.size, head: crc32(bytes) };
+  } catch (error) {
+    throw fileError('read', path, error);
+  }
+}

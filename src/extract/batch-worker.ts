@@ -1,0 +1,14 @@
+// A worker thread: applies the rules to each batch of pages that it is sent.
+import { parentPort, workerData } from 'node:worker_threads';
+import type { ArchivedPage } from '../archive/page.js';
+import { openRules } from './rules.js';
+import type { PackedPages, WorkerSetup } from './workers.js';
+
+function unpack({ bodies, pages }: PackedPages): ArchivedPage[] {
+  return pages.map(({ url, headers, start, length }) => ({ url, headers, body: Buffer.from(bodies, start, length) }));
+}
+
+const setup = workerData as WorkerSetup;
+const rules = await openRules(setup.rules, setup.timeZone);
+parentPort?.on('message', (packed: PackedPages) => parentPort?.postMessage(unpack(packed).map(rules.apply)));
+parentPort?.postMessage('ready');

@@ -1,0 +1,164 @@
+import { availableParallelism } from 'node:os';
+import { resolve } from 'node:path';
+import type { Writable } from 'node:stream';
+import { listArchives } from '../archive/read-archives.js';
+import { UsageError } from '../errors.js';
+import { type Logger, silentLogger } from '../logger.js';
+import type { Row } from '../sinks/sink.js';
+import { sinkForFile } from '../sinks/sink-for-file.js';
+import { Committer } from '../state/committer.js';
+import { Journal } from '../state/journal.js';
+import { defaultStateDir } from '../state/state-dir.js';
+import type { ExtractTask, SinkSpec, SourceSpec } from '../task/extract-task.js';
+import type { Task } from '../task/task.js';
+import { type ArchiveFilters, openArchiveSource } from './archive-source.js';
+import { runBatches } from './batch-loop.js';
+import { type Extraction, type ExtractionContext, extractorOf, openExtraction } from './extraction.js';
+import type { RecordHooks } from './hooks.js';
+import { destinationOf } from './open-sinks.js';
+import type { PageResult } from './page-result.js';
+import { type ExtractProgress, progressReporter } from './progress.js';
+import { Repeats } from './repeats.js';
+import { openPluginSource, type Source } from './source.js';
+import type { ExtractSummary } from './summary.js';
+import { BatchWorker } from './workers.js';
+
+/** A thread takes a while to start and warm up. With less text than this to read, it would not pay. */
+const BYTES_PER_THREAD = 16 << 20;
+/** When threads are asked for, the least that is worth one: a batch. */
+const LEAST_BYTES_PER_THREAD = 1 << 20;
+/** The main thread reads and writes for all the others, and cannot feed more. */
+const MAX_DEFAULT_THREADS = 8;
+const ANY_TEXT = '(?i)(?:text/|[^;]*(?:html|xml|json|csv|javascript)).*';
+
+export interface ExtractOptions {
+  /** Files or folders, `.pages` or WARC. They replace the task's source. */
+  archives?: string[];
+  /** A `.jsonl`, `.csv` or `.sqlite` file. It replaces the task's sinks. */
+  output?: string;
+  /** Where the rows go, as JSON Lines, when the task has no sink or asks for `stdout`. By default nowhere. */
+  stdout?: Writable;
+  /** An abort ends the run with `ending: 'interrupted'`. The same call then carries on. */
+  signal?: AbortSignal;
+  /** Forgets an interrupted run. */
+  fresh?: boolean;
+  /** Where an unfinished run keeps its place. By default under `.crawlerengine/`. */
+  stateDir?: string;
+  /** The most threads to use, counting the main one. By default one for each core, if the archives are big. */
+  threads?: number;
+  /** Record hooks to run after the task's own. */
+  pipelines?: RecordHooks[];
+  logger?: Logger;
+  onProgress?(progress: ExtractProgress): void;
+  /** Sees each row as the sinks get it. The run waits for a promise, and ends if it throws. */
+  onRow?(row: Row): unknown;
+}
+
+type Context = ExtractOptions & ExtractionContext;
+
+/** Turns the task's archives into rows. Damage to an archive is reported in the summary, not thrown. */
+export async function extract(task: Task, options: ExtractOptions = {}): Promise<ExtractSummary> {
+  const startedAt = performance.now();
+  const spec = extractorOf(task);
+  const source = sourceOf(spec, options.archives);
+  const files = source.type === 'plugin' ? [] : listArchives(source.paths);
+  const sinks = options.output === undefined ? spec.sinks : [sinkForFile(options.output)];
+  const journal = await openJournal(task, source, sinks, options);
+  const context = { ...options, journal, sinks, logger: options.logger ?? silentLogger };
+  let summary: ExtractSummary;
+  try {
+    const pages =
+      source.type === 'plugin'
+        ? await openPluginSource(source, journal)
+        : openArchiveSource(files, filtersOf(spec), context);
+    summary = await extractFrom(pages, task, context);
+  } catch (error) {
+    // What stopped the run matters more than what closing then meets.
+    await journal?.close(false).catch(() => {});
+    throw error;
+  }
+  await journal?.close(summary.ending === 'finished');
+  return { ...summary, seconds: (performance.now() - startedAt) / 1000 };
+}
+
+function sourceOf({ source }: ExtractTask, archives: string[] = []): SourceSpec {
+  if (archives.length > 0) return { type: 'pages', paths: archives };
+  if (source && (source.type === 'plugin' || source.paths.length > 0)) return source;
+  throw new UsageError('The task names no source. Name an archive, or a folder of archives, after the task.');
+}
+
+/** A WARC file gives its HTML and XML responses, unless the task says otherwise or has a rule that reads other text. */
+function filtersOf({ source, rules }: ExtractTask): ArchiveFilters {
+  const { warcMimetype, httpMimetype } = source?.type === 'warc' ? source : ({} as ArchiveFilters);
+  const readsData = rules.some(({ processor }) =>
+    processor.type === 'jhql' ? /[":]json[":]/.test(JSON.stringify(processor.expression)) : processor.type === 'csv',
+  );
+  return { warcMimetype, httpMimetype: httpMimetype ?? (readsData ? ANY_TEXT : undefined) };
+}
+
+/** A run is the same as an interrupted one when its task, archives and outputs are. Printing keeps no state. */
+async function openJournal(
+  task: Task,
+  source: SourceSpec,
+  sinks: SinkSpec[],
+  { stateDir, fresh }: ExtractOptions,
+): Promise<Journal | undefined> {
+  if (sinks.every(({ type }) => type === 'stdout')) return undefined;
+  const origin = source.type === 'plugin' ? source.module : source.paths.map((path) => resolve(path));
+  const identity = [task.file ?? task.name, origin, sinks.map(destinationOf)];
+  return Journal.open(stateDir ?? defaultStateDir(`${task.name}-extract`, identity), { fresh });
+}
+
+async function extractFrom(source: Source, task: Task, context: Context): Promise<ExtractSummary> {
+  const workers = startWorkers(task, source.bytes, context.threads);
+  try {
+    const extraction = await openExtraction(task, context);
+    const finished = await drain(source, extraction, workers, context, extractorOf(task).reportPerProcess);
+    const summary = extraction.summary();
+    const { damage, notes } = source.report();
+    if (finished && summary.pages === 0) notes.push('Nothing was extracted: the source holds no pages.');
+    return { ...summary, ending: finished ? 'finished' : 'interrupted', damage, notes: [...notes, ...summary.notes] };
+  } finally {
+    await Promise.all(workers.map((worker) => worker.close()));
+  }
+}
+
+function startWorkers(task: Task, bytes: number, threads: number | undefined): BatchWorker[] {
+  const { rules } = extractorOf(task);
+  if (rules.some(({ processor }) => processor.type === 'plugin')) return [];
+  const wanted = threads ?? Math.min(availableParallelism(), MAX_DEFAULT_THREADS);
+  const worthIt = Math.floor(bytes / (threads === undefined ? BYTES_PER_THREAD : LEAST_BYTES_PER_THREAD));
+  return Array.from(
+    { length: Math.min(wanted, worthIt) - 1 },
+    () => new BatchWorker({ rules, timeZone: task.timeZone }),
+  );
+}
+
+/** Resolves, once the rows are committed and delivered, with whether every page was read. */
+async function drain(
+  source: Source,
+  extraction: Extraction,
+  workers: BatchWorker[],
+  context: Context,
+  reportEvery: number | undefined,
+): Promise<boolean> {
+  const { journal, signal, onRow } = context;
+  const repeats = new Repeats(journal);
+  const showProgress = progressReporter(extraction.summary(), context, reportEvery);
+  let committer: Committer | undefined;
+  const onWritten = async (results: PageResult[], bytes: number): Promise<void> => {
+    committer?.wrote(Math.max(results.length, 1), bytes);
+    showProgress(results);
+    if (onRow) for (const row of results.flatMap(({ rows }) => rows)) await onRow(row);
+    await (committer?.ready() ?? extraction.flush());
+  };
+  try {
+    committer = journal && (await Committer.start(journal));
+    const finished = await runBatches(source.batches, { extraction, repeats, workers, signal, onWritten });
+    await committer?.finish();
+    return finished;
+  } catch (error) {
+    await committer?.stop();
+    throw error;
+  }
+}

@@ -1,0 +1,134 @@
+// A task's rules, pipeline and sinks, put together. Extraction from archives and during a crawl both run on it.
+import type { Writable } from 'node:stream';
+import type { ArchivedPage } from '../archive/page.js';
+import { TaskError } from '../errors.js';
+import type { Logger } from '../logger.js';
+import type { ColumnType, Tables } from '../sinks/sink.js';
+import type { Journal } from '../state/journal.js';
+import { digestOf } from '../state/state-dir.js';
+import type { ExtractTask, SinkSpec } from '../task/extract-task.js';
+import type { Task } from '../task/task.js';
+import { adviceOn, type Counts, countPage, newCounts } from './counts.js';
+import type { RecordHooks } from './hooks.js';
+import { openSinks } from './open-sinks.js';
+import type { PageResult } from './page-result.js';
+import { openPipeline, type Pipeline } from './pipeline.js';
+import { recall, remember } from './remembered.js';
+import { openRules, type Rules } from './rules.js';
+import type { ExtractSummary } from './summary.js';
+import { commonType } from './values.js';
+
+const COUNTS_KEY = 'extract-counts';
+const MAX_FAILURES_LOGGED = 20;
+
+export interface ExtractionContext {
+  /** Absent when the rows are only printed, which cannot be resumed. */
+  journal?: Journal;
+  logger: Logger;
+  signal?: AbortSignal;
+  /** These replace the task's. */
+  sinks?: SinkSpec[];
+  /** Where the `stdout` sink writes, and where the rows go when there is no sink. */
+  stdout?: Writable;
+  sharedRun?: string;
+  /** These come after the task's. */
+  pipelines?: RecordHooks[];
+}
+
+export interface Extraction {
+  /** Makes a page's rows, and has no other effect. It never throws, and gives a promise only when plugins run. */
+  prepare(page: ArchivedPage): PageResult | Promise<PageResult>;
+  /** Hands the rows to the sinks and counts the page. Call it in the same stretch as the page's acknowledgement. */
+  write(result: PageResult): void;
+  summary(): ExtractSummary;
+  /** The two halves of `prepare`, for a caller that applies the rules on other threads too. */
+  rules: Rules;
+  pipeline: Pipeline;
+  /** Waits for the sinks, as a commit would. Only for a run with no journal. */
+  flush(): Promise<void>;
+}
+
+export function extractorOf(task: Task): ExtractTask {
+  if (task.extract) return task.extract;
+  const message = 'there is nothing to extract with: add an "extractor" bean, or in YAML an "extract" section';
+  throw new TaskError([{ file: task.file, message }]);
+}
+
+export async function openExtraction(task: Task, context: ExtractionContext): Promise<Extraction> {
+  const spec = extractorOf(task);
+  const { journal, logger } = context;
+  const openedAt = Date.now();
+  const rules = await openRules(spec.rules, task.timeZone);
+  const pipeline = await openPipeline(spec, context.pipelines ?? [], journal?.startedAt ?? openedAt);
+  const tables = tablesOf(rules, pipeline);
+  const sinks = await openSinks(context.sinks ?? spec.sinks, { ...context, tables, timeZone: task.timeZone });
+  const { counts, notes } = resumeCounts(task, rules, journal);
+  const patterns = spec.rules.map((rule) => rule.pattern);
+  let failures = 0;
+  return {
+    rules,
+    pipeline,
+    prepare(page) {
+      const result = rules.apply(page);
+      return result instanceof Promise
+        ? result.then((made) => pipeline.apply(made, page))
+        : pipeline.apply(result, page);
+    },
+    write(result) {
+      for (const sink of sinks) for (const row of result.rows) sink.write(row);
+      countPage(counts, result);
+      if (!result.failure) return;
+      const level = ++failures <= MAX_FAILURES_LOGGED ? 'warn' : 'debug';
+      logger[level](
+        { url: result.url, reason: result.failure.reason },
+        `page not extracted: ${result.failure.message}`,
+      );
+    },
+    async flush() {
+      for (const sink of sinks) await sink.checkpoint();
+      // A stream that never fills would otherwise keep signals and timers waiting.
+      await new Promise(setImmediate);
+    },
+    summary() {
+      const { hints: _, ...totals } = structuredClone(counts);
+      return {
+        ending: context.signal?.aborted ? 'interrupted' : 'finished',
+        resumed: journal?.resumed ?? false,
+        seconds: (Date.now() - openedAt) / 1000,
+        ...totals,
+        sinks: sinks.map((sink) => sink.report()),
+        damage: [],
+        notes: [...notes, ...adviceOn(counts, patterns)],
+      };
+    },
+  };
+}
+
+/** Rules that share a table give it all their columns. */
+function tablesOf({ shapes }: Rules, pipeline: Pipeline): Tables {
+  const tables: Tables = new Map();
+  for (const { table, columns } of shapes) {
+    const merged = tables.get(table) ?? new Map<string, ColumnType>();
+    for (const [name, type] of columns) merged.set(name, commonType(merged.get(name) ?? type, type));
+    tables.set(table, merged);
+  }
+  for (const columns of tables.values()) {
+    for (const [name, type] of pipeline.columns) if (!columns.has(name)) columns.set(name, type);
+  }
+  return tables;
+}
+
+function resumeCounts(task: Task, rules: Rules, journal: Journal | undefined): { counts: Counts; notes: string[] } {
+  const { rules: specs, pipelines, standardFields } = extractorOf(task);
+  const placeless = JSON.stringify([specs, pipelines], (key, value) => (key === 'place' && value?.line ? 0 : value));
+  const digest = digestOf([placeless, standardFields, task.timeZone]);
+  const earlier = recall<{ digest: string; counts: Counts }>(journal, COUNTS_KEY);
+  const edited = earlier !== undefined && earlier.digest !== digest;
+  const fresh = newCounts(rules.shapes);
+  const counts = edited ? { ...earlier.counts, rules: fresh.rules, hints: [] } : (earlier?.counts ?? fresh);
+  remember(journal, COUNTS_KEY, () => ({ digest, counts }));
+  const note =
+    'The extraction rules were edited since the interruption. The remaining pages got the new rules, and only ' +
+    'those pages are counted by rule and field. To extract every page under the new rules, run it again.';
+  return { counts, notes: edited ? [note] : [] };
+}

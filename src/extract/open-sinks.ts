@@ -1,0 +1,45 @@
+import { resolve } from 'node:path';
+import { openSink } from '../sinks/open-sink.js';
+import type { Sink, SinkContext } from '../sinks/sink.js';
+import { streamSink } from '../sinks/stream-sink.js';
+import type { SinkSpec } from '../task/extract-task.js';
+
+type Context = Omit<SinkContext, 'key' | 'journal'> &
+  Partial<Pick<SinkContext, 'journal'>> & { stdout?: Parameters<typeof streamSink>[0] };
+
+/** Opens the sinks and attaches them to the journal. Only printing can do without one. */
+export async function openSinks(specs: SinkSpec[], context: Context): Promise<Sink[]> {
+  const { journal, stdout } = context;
+  const sinks: Sink[] = [];
+  const add = (key: string, sink: Sink): number => sinks.push(journal?.attach(key, sink) ?? sink);
+  // A file is emptied by opening it, so a database that is down must be found out first.
+  for (const spec of [...specs.filter((spec) => !('path' in spec)), ...specs.filter((spec) => 'path' in spec)]) {
+    if (spec.type === 'stdout') continue;
+    if (!journal) throw new TypeError(`a ${spec.type} sink needs a journal`);
+    const own = { ...context, journal, key: keyOf(spec, specs) };
+    if (spec.type === 'plugin') add(own.key, await (await import('./plugin-sink.js')).openPluginSink(spec, own));
+    else add(own.key, await openSink(spec, own));
+  }
+  if (stdout && printsRows(specs)) add('sink stdout', streamSink(stdout));
+  return sinks;
+}
+
+function printsRows(specs: SinkSpec[]): boolean {
+  return specs.length === 0 || specs.some(({ type }) => type === 'stdout');
+}
+
+/** A server is known by its turn, not its address, so that rows waiting for it survive the mending of that address. */
+function keyOf(spec: SinkSpec, all: SinkSpec[]): string {
+  if ('path' in spec) return `sink ${resolve(spec.path)}`;
+  return `sink ${spec.type} ${all.filter(({ type }) => type === spec.type).indexOf(spec) + 1}`;
+}
+
+/** Where a sink's rows end up. Passwords and tokens are left out: a run stays the same run when they change. */
+export function destinationOf(spec: SinkSpec): string {
+  if ('path' in spec) return resolve(spec.path);
+  if (spec.type === 'stdout') return 'stdout';
+  if (spec.type === 'plugin') return spec.module;
+  if (spec.type === 'http') return new URL(spec.url).origin + new URL(spec.url).pathname;
+  const source = spec.dataSource;
+  return source.type === 'sqlite' ? resolve(source.path) : `${source.host}:${source.port}/${source.database}`;
+}

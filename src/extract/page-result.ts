@@ -1,0 +1,48 @@
+import { LimitError, messageOf } from '../errors.js';
+import { PluginError } from '../plugins/load.js';
+import type { Row } from '../sinks/sink.js';
+import type { ExtractSummary } from './summary.js';
+
+/** All that came of one page. It is plain data, so a worker thread can send it. */
+export interface PageResult {
+  url: string;
+  /** The index of the rule that handled it. */
+  rule?: number;
+  rows: Row[];
+  /** The page, or each of its rows, that was left out. */
+  skipped: { reason: keyof ExtractSummary['skipped']; detail?: string }[];
+  failure?: Failure;
+  /** The rules that were tried first, and why each did not do. */
+  passedOver: { rule: number; message: string }[];
+  hints: Hint[];
+}
+
+export interface Failure {
+  reason: keyof ExtractSummary['failed'];
+  message: string;
+}
+
+/** Why a field was empty. */
+export interface Hint {
+  rule: number;
+  /** Its keys joined with dots, or `''` for the rule's whole expression. */
+  field: string;
+  message: string;
+  /** The value was there, and was lost for being ambiguous. */
+  ambiguous?: true;
+}
+
+export function emptyResult(url: string): PageResult {
+  return { url, rows: [], skipped: [], passedOver: [], hints: [] };
+}
+
+export function failureOf(error: unknown): Failure {
+  const message = messageOf(error);
+  if (error instanceof LimitError) return { reason: 'limit', message };
+  return { reason: error instanceof PluginError ? 'plugin' : 'processor', message };
+}
+
+/** Whether `hint` is about `column` or a field inside it. */
+export function concerns(hint: Hint, column: string): boolean {
+  return hint.field === column || hint.field.startsWith(`${column}.`) || (hint.field === '' && column === 'value');
+}

@@ -1,0 +1,109 @@
+// From a page to its rows: the first rule that suits it, and does not fail on it.
+import type { ArchivedPage } from '../archive/page.js';
+import { UrlPattern } from '../java/url-pattern.js';
+import type { ColumnType } from '../sinks/sink.js';
+import type { ProcessorRule } from '../task/extract-task.js';
+import type { FieldListener } from './jhql/query.js';
+import { emptyResult, type Failure, failureOf, type PageResult } from './page-result.js';
+import { openProcessor, type Processor } from './processors.js';
+import type { Fields } from './values.js';
+
+interface Rule {
+  index: number;
+  table: string;
+  pattern: UrlPattern | undefined;
+  processor: Processor;
+  /** A hint takes time, so each field gets one only on the first page that needs it. */
+  hinted: Set<string>;
+}
+
+export interface Rules {
+  /** Each rule's table, and the columns that are known before any page is seen. */
+  shapes: { table: string; columns: Map<string, ColumnType> }[];
+  /** Never throws. It gives a promise only when a plugin is tried. */
+  apply(page: ArchivedPage): PageResult | Promise<PageResult>;
+}
+
+export async function openRules(specs: ProcessorRule[], timeZone: string | undefined): Promise<Rules> {
+  const rules: Rule[] = [];
+  for (const [index, { table, pattern, processor }] of specs.entries()) {
+    rules.push({
+      index,
+      table,
+      pattern: pattern === undefined ? undefined : new UrlPattern(pattern),
+      processor: await openProcessor(processor, timeZone),
+      hinted: new Set(),
+    });
+  }
+  return {
+    shapes: rules.map(({ table, processor }) => ({ table, columns: processor.columns })),
+    apply: (page) => tryRules(rules, 0, page, emptyResult(page.url)),
+  };
+}
+
+function tryRules(
+  rules: Rule[],
+  from: number,
+  page: ArchivedPage,
+  result: PageResult,
+): PageResult | Promise<PageResult> {
+  for (let index = from; index < rules.length; index++) {
+    const settled = tryRule(rules[index], page, result);
+    if (settled === true) return result;
+    if (settled !== false) return settled.then((done) => (done ? result : tryRules(rules, index + 1, page, result)));
+  }
+  // The last rule that was tried has left its reason in the result.
+  if (result.passedOver.length === 0) result.skipped.push({ reason: 'no-rule' });
+  return result;
+}
+
+/** Whether the page is settled, for better or worse. */
+function tryRule(rule: Rule, page: ArchivedPage, result: PageResult): boolean | Promise<boolean> {
+  const missing: string[] = [];
+  try {
+    if (rule.pattern && !rule.pattern.matches(page.url)) return false;
+    const rows = rule.processor.process(page, listenerFor(rule, result, missing));
+    if (Array.isArray(rows)) return accept(rule, rows, missing, result);
+    return rows.then(
+      (awaited) => accept(rule, awaited, missing, result),
+      (error) => fail(rule, failureOf(error), result),
+    );
+  } catch (error) {
+    return fail(rule, failureOf(error), result);
+  }
+}
+
+function listenerFor({ index: rule, hinted }: Rule, { hints }: PageResult, missing: string[]): FieldListener {
+  const isFirst = (key: string): boolean => !hinted.has(key) && Boolean(hinted.add(key));
+  return {
+    missing: (field) => missing.push(field),
+    ambiguous(field, message) {
+      if (isFirst(`ambiguous ${field}`)) hints.push({ rule, field, message, ambiguous: true });
+    },
+    empty(field, hint) {
+      if (isFirst(`empty ${field}`)) hints.push({ rule, field, message: hint() });
+    },
+  };
+}
+
+function accept({ index, table }: Rule, rows: Fields[], missing: string[], result: PageResult): boolean {
+  result.skipped = missing.map((field) => ({ reason: 'required-field', detail: `${field} is empty` }));
+  if (rows.length === 0 && missing.length > 0) {
+    result.passedOver.push({ rule: index, message: `the required field ${missing[0]} is empty` });
+    return false;
+  }
+  if (rows.length === 0) result.skipped.push({ reason: 'no-rows', detail: `rule ${index + 1}` });
+  result.rule = index;
+  result.failure = undefined;
+  result.rows = rows.map((values) => ({ table, url: result.url, values }));
+  return true;
+}
+
+function fail({ index }: Rule, { reason, message }: Failure, result: PageResult): boolean {
+  result.skipped = [];
+  result.failure = { reason, message: `rule ${index + 1}: ${message}` };
+  // Every further rule would spend as long on a page that is past a limit.
+  if (reason === 'limit') return true;
+  result.passedOver.push({ rule: index, message });
+  return false;
+}

@@ -1,0 +1,70 @@
+import { createRequire } from 'node:module';
+import { Worker } from 'node:worker_threads';
+import type { ArchivedPage } from '../archive/page.js';
+import { messageOf, RunError } from '../errors.js';
+import type { ProcessorRule } from '../task/extract-task.js';
+import type { PageResult } from './page-result.js';
+
+/** Enough that a worker is still busy when the main thread comes back from a batch of its own. */
+const BATCHES_PER_WORKER = 3;
+
+export interface WorkerSetup {
+  /** With no plugin among them: a plugin may keep state from page to page. */
+  rules: ProcessorRule[];
+  timeZone: string | undefined;
+}
+
+export interface PackedPages {
+  bodies: ArrayBuffer;
+  pages: (Omit<ArchivedPage, 'body'> & { start: number; length: number })[];
+}
+
+/** A thread that applies the rules to batches of pages, in the order that they are sent. */
+export class BatchWorker {
+  private readonly worker: Worker;
+  private readonly waiting: { resolve(results: PageResult[]): void; reject(error: Error): void }[] = [];
+  private ready = false;
+
+  constructor(setup: WorkerSetup) {
+    const file = createRequire(import.meta.url).resolve('#dist/extract/batch-worker.js');
+    // Flags of an embedding program, such as --input-type, may not suit a worker.
+    this.worker = new Worker(file, { workerData: setup, execArgv: [] });
+    this.worker.on('message', (message: 'ready' | PageResult[]) => {
+      if (message === 'ready') this.ready = true;
+      else this.waiting.shift()?.resolve(message);
+    });
+    this.worker.on('error', (error) => this.fail(error)).on('messageerror', (error) => this.fail(error));
+  }
+
+  get hasRoom(): boolean {
+    return this.ready && this.waiting.length < BATCHES_PER_WORKER;
+  }
+
+  apply(pages: ArchivedPage[]): Promise<PageResult[]> {
+    const packed = pack(pages);
+    this.worker.postMessage(packed, [packed.bodies]);
+    return new Promise((resolve, reject) => this.waiting.push({ resolve, reject }));
+  }
+
+  async close(): Promise<void> {
+    await this.worker.terminate();
+  }
+
+  private fail(cause: unknown): void {
+    this.ready = false;
+    const failure = new RunError(`a worker thread failed: ${messageOf(cause)}; go on with --threads 1`, { cause });
+    for (const { reject } of this.waiting.splice(0)) reject(failure);
+  }
+}
+
+/** Bodies share memory with their reader, so they are gathered into one buffer that can be handed over. */
+function pack(pages: ArchivedPage[]): PackedPages {
+  const bodies = Buffer.allocUnsafeSlow(pages.reduce((sum, { body }) => sum + body.length, 0));
+  let end = 0;
+  const places = pages.map(({ url, headers, body }) => {
+    const start = end;
+    end += body.copy(bodies, start);
+    return { url, headers, start, length: body.length };
+  });
+  return { bodies: bodies.buffer, pages: places };
+}
