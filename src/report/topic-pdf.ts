@@ -1,0 +1,135 @@
+import { mkdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { buffer } from 'node:stream/consumers';
+import type { Font } from 'fontkit';
+import PDFDocument from 'pdfkit';
+import { fileError, messageOf } from '../errors.js';
+import { DateFormat } from '../java/date-format.js';
+import { type Logger, silentLogger } from '../logger.js';
+import { replaceFile } from '../state/durable.js';
+import type { TopicSpec } from '../task/crawl-task.js';
+import { canShow, installedCjkFonts, readFont } from './cjk-font.js';
+import { useViewerFont } from './viewer-font.js';
+
+type Report = NonNullable<TopicSpec['report']>;
+
+export interface TopicFacts {
+  words: string[];
+  date: Date;
+  timeZone?: string;
+  examined: number;
+  matches: Iterable<Match>;
+}
+
+interface Match {
+  title: string;
+  url: string;
+}
+
+const MARGIN = 56;
+const NUMBER_WIDTH = 36;
+/** Room for a match's title and the start of its URL. */
+const MATCH_HEIGHT = 40;
+const LONGEST_TITLE = 300;
+const COLOUR = { text: '#1a1a1a', faint: '#666666', link: '#1a56a8' };
+const LABELS = {
+  english: ['Site: ', 'Date: ', 'Words: ', 'Pages examined: ', 'Pages matched: '],
+  chinese: ['站点 Site: ', '日期 Date: ', '主题词 Words: ', '检查页数 Pages examined: ', '命中页数 Pages matched: '],
+};
+
+/** Writes `SITE-yyyyMMdd.pdf`, and gives its path. */
+export async function writeTopicReport(
+  report: Report,
+  facts: TopicFacts,
+  logger: Logger = silentLogger,
+): Promise<string> {
+  const site = report.site.replace(/[\p{Cc}<>:"/\\|?*]+/gu, '_').slice(0, 60);
+  const day = new DateFormat('yyyyMMdd', facts.timeZone).format(facts.date);
+  const path = join(report.baseDir ?? '.', `${site}-${day}.pdf`);
+  const pdf = await renderTopicReport(report, facts, fontsFor(report, logger), logger);
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+  } catch (error) {
+    throw fileError('write', path, error);
+  }
+  replaceFile(path, [pdf]);
+  return path;
+}
+
+/** Embeds the first of `fonts` that works. With none, the viewer has to supply one. */
+export async function renderTopicReport(
+  report: Report,
+  facts: TopicFacts,
+  fonts: Iterable<Font>,
+  logger: Logger,
+): Promise<Buffer> {
+  const matches = [...facts.matches];
+  for (const font of fonts) {
+    try {
+      return await render(report, facts, matches, font);
+    } catch (error) {
+      logger.warn({}, `The font ${font.postscriptName} cannot be embedded: ${messageOf(error)}`);
+    }
+  }
+  logger.warn(
+    {},
+    'No Chinese font was found, so the report relies on that of the PDF viewer. ' +
+      "To embed one, install a font such as Noto Sans CJK (fonts-noto-cjk), or name its file in the report's font setting.",
+  );
+  return render(report, facts, matches);
+}
+
+function* fontsFor({ font }: Report, logger: Logger): Generator<Font> {
+  try {
+    if (font !== undefined) yield readFont(font);
+  } catch (error) {
+    // The crawl is over, and a report in another font is better than none.
+    logger.warn({}, `${fileError('read the font', font as string, error).message}. Looking for another.`);
+  }
+  yield* installedCjkFonts();
+}
+
+function render({ title, site }: Report, facts: TopicFacts, matches: Match[], font?: Font): Promise<Buffer> {
+  const document = new PDFDocument({ size: 'A4', margin: MARGIN, info: { Title: title, Creator: 'CrawlerEngine' } });
+  // pdfkit takes a fontkit font, though its typings do not say so.
+  if (font) document.font(font as unknown as Buffer);
+  else useViewerFont(document);
+  const show = (text: string): string => showable(text, font);
+
+  document.fillColor(COLOUR.text).fontSize(20).text(show(title), { align: 'center' }).moveDown(0.8);
+  const labels = /\p{Script=Han}/u.test(title + site + facts.words) ? LABELS.chinese : LABELS.english;
+  const date = new DateFormat('yyyy-MM-dd', facts.timeZone).format(facts.date);
+  for (const [at, fact] of [site, date, facts.words.join(', '), facts.examined, matches.length].entries()) {
+    document.fontSize(11).text(show(labels[at] + fact), { lineGap: 3 });
+  }
+  const rule = document.moveDown(0.5).y;
+  document
+    .moveTo(MARGIN, rule)
+    .lineTo(document.page.width - MARGIN, rule)
+    .lineWidth(0.5)
+    .stroke(COLOUR.faint)
+    .moveDown();
+  for (const [at, match] of matches.entries())
+    addMatch(document, at + 1, show(match.title.slice(0, LONGEST_TITLE)), match.url);
+  document.end();
+  return buffer(document);
+}
+
+function addMatch(document: PDFKit.PDFDocument, number: number, title: string, url: string): void {
+  if (document.y + MATCH_HEIGHT > document.page.height - MARGIN) document.addPage();
+  const { y } = document;
+  document.fontSize(11).fillColor(COLOUR.faint).text(`${number}.`, MARGIN, y, { lineBreak: false });
+  document.fillColor(COLOUR.text).text(title || '-', MARGIN + NUMBER_WIDTH, y, { lineGap: 2 });
+  document.fontSize(9).fillColor(COLOUR.link).text(url, { link: url, lineGap: 1 }).moveDown(0.7);
+}
+
+/** One line, with a question mark for each character that the font lacks. */
+function showable(text: string, font: Font | undefined): string {
+  const line = text
+    .replace(/[\s\p{Cc}]+/gu, ' ')
+    .replace(/[\p{Cf}\p{Variation_Selector}]/gu, '')
+    .trim();
+  return line.replace(/[^ -~]/gu, (character) =>
+    (font ? canShow(font, character) : character.length === 1) ? character : '?',
+  );
+}
