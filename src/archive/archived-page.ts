@@ -1,0 +1,45 @@
+import { createHash } from 'node:crypto';
+import type { HttpRequest } from '../http/exchange.js';
+import type { ArchivedPage, FetchedPage } from './page.js';
+import { isPassword, withoutFields, withoutPassword } from './secrets.js';
+
+/** In both formats, the header whose value is a JSON object of the page's headers that have no other place. */
+export const PACKED_HEADERS = 'CrawlerEngine-Headers';
+
+/** The page as a processor sees it, whether at once or from an archive. A binary file has an empty body. */
+export function toArchivedPage(page: FetchedPage): ArchivedPage {
+  const { request, response, carried } = page;
+  const url = withoutPassword(request.url);
+  const headers: Record<string, string> = {
+    URL: url,
+    'Content-Type': response.headers['content-type'] || page.mediaType,
+    Fetched: new Date(page.fetchedAt).toISOString(),
+  };
+  if (request.referer) headers.Referer = withoutPassword(request.referer);
+  const variant = requestVariant(request);
+  if (variant) headers.Request = variant;
+  for (const name in carried) if (!Object.hasOwn(headers, name)) headers[name] = carried[name];
+  return { url, headers, body: page.text ?? Buffer.alloc(0) };
+}
+
+/** Tells the requests for one URL apart: the method and a digest of the body. Empty for a plain GET. */
+export function requestVariant({ method = 'GET', body = '' }: HttpRequest): string {
+  if (method === 'GET' && body === '') return '';
+  // A weak password could be guessed from a digest.
+  return `${method} ${createHash('sha256').update(withoutFields(body, isPassword)).digest('hex').slice(0, 16)}`;
+}
+
+/** ASCII on one line, which is safe in any header. */
+export function packHeaders(entries: [string, string][]): string {
+  const json = JSON.stringify(Object.fromEntries(entries));
+  return json.replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
+
+/** Adds what `packHeaders` wrote to `headers`. A value that is not such an object is kept as it is. */
+export function unpackHeaders(packed: string, headers: Record<string, string>): void {
+  try {
+    for (const [name, value] of Object.entries(JSON.parse(packed))) headers[name] = String(value);
+  } catch {
+    headers[PACKED_HEADERS] = packed;
+  }
+}

@@ -1,0 +1,174 @@
+// The bytes of an archive file in order, unpacked if it is gzipped.
+import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
+import { Readable } from 'node:stream';
+import { constants, crc32, createInflateRaw, inflateRawSync } from 'node:zlib';
+import { codeOf, fileError } from '../errors.js';
+
+/** A stretch of a file that cannot be read. */
+export interface Fault {
+  offset: number;
+  /** The file merely ends early. */
+  truncated: boolean;
+  message: string;
+}
+
+/** `member` is the file offset of the gzip member that these bytes begin. */
+export type Chunk = { bytes: Buffer; member?: number } | Fault;
+
+const MAGIC = Buffer.from([0x1f, 0x8b, 8]);
+const TRAILER_BYTES = 8;
+/** A member that unpacks to more is streamed. */
+const MAX_UNPACKED_AT_ONCE = 16 << 20;
+const FIRST_READ_BYTES = 64 << 10;
+const MAX_READ_BYTES = 1 << 20;
+
+export function isGzip(bytes: Buffer): boolean {
+  return bytes[0] === MAGIC[0] && bytes[1] === MAGIC[1];
+}
+
+export class ArchiveFile {
+  readonly size: number;
+  readonly gzipped: boolean;
+  private readonly fd: number;
+
+  constructor(readonly path: string) {
+    try {
+      this.fd = openSync(path, 'r');
+      this.size = fstatSync(this.fd).size;
+    } catch (error) {
+      throw fileError('read', path, error);
+    }
+    this.gzipped = isGzip(this.read(0, 2));
+  }
+
+  read(offset: number, length: number): Buffer {
+    const bytes = Buffer.allocUnsafe(Math.max(0, Math.min(length, this.size - offset)));
+    try {
+      return bytes.subarray(0, readSync(this.fd, bytes, 0, bytes.length, offset));
+    } catch (error) {
+      throw fileError('read', this.path, error);
+    }
+  }
+
+  close(): void {
+    closeSync(this.fd);
+  }
+}
+
+/** Reads start small, for those who want one record. */
+export function* plainChunks(file: ArchiveFile, from: number): Generator<{ bytes: Buffer }> {
+  for (let offset = from, size = FIRST_READ_BYTES; ; size = Math.min(size * 2, MAX_READ_BYTES)) {
+    const bytes = file.read(offset, size);
+    if (bytes.length === 0) return;
+    offset += bytes.length;
+    yield { bytes };
+  }
+}
+
+export async function* gzipChunks(file: ArchiveFile, from: number): AsyncGenerator<Chunk> {
+  let ahead = file.read(from, FIRST_READ_BYTES * 4);
+  for (let offset = from; offset < file.size; ) {
+    if (offset > from && ahead.length < MAX_READ_BYTES / 4) ahead = file.read(offset, MAX_READ_BYTES);
+    const member = unpackMember(ahead);
+    let end: number | Omit<Fault, 'offset'>;
+    if (member === 'unfinished') end = yield* streamMember(file, offset, headerLength(ahead));
+    else if (member === 'damaged') end = { truncated: false, message: 'a gzip member is damaged' };
+    else {
+      yield { bytes: member.bytes, member: offset };
+      end = offset + member.length;
+    }
+    if (typeof end !== 'number') {
+      const next = findWarcMember(file, offset + 1);
+      const truncated = next === file.size && (end.truncated || isPadding(ahead));
+      yield { offset, truncated, message: end.message };
+      end = next;
+    }
+    ahead = ahead.subarray(end - offset);
+    offset = end;
+  }
+}
+
+/** What a power cut or an editor leaves at the end of a file. */
+export function isPadding(bytes: Buffer): boolean {
+  return bytes.every((byte) => byte === 0 || byte === 0x0a || byte === 0x0d);
+}
+
+/** The length of a member's header (RFC 1952), which may be more than there are bytes. */
+function headerLength(bytes: Buffer): number {
+  const flags = bytes[3];
+  let length = 10;
+  if (flags & 4) length += 2 + (bytes[10] | (bytes[11] << 8));
+  for (const textField of [8, 16]) if (flags & textField) length = bytes.indexOf(0, length) + 1 || bytes.length;
+  return flags & 2 ? length + 2 : length;
+}
+
+/** Zlib's gunzip would run on into the next member, and not say where this one ends. */
+function unpackMember(packed: Buffer): { bytes: Buffer; length: number } | 'unfinished' | 'damaged' {
+  if (!MAGIC.subarray(0, packed.length).equals(packed.subarray(0, MAGIC.length))) return 'damaged';
+  const start = headerLength(packed);
+  try {
+    const options = { info: true, maxOutputLength: MAX_UNPACKED_AT_ONCE };
+    const result: unknown = inflateRawSync(packed.subarray(start), options);
+    const { buffer, engine } = result as { buffer: Buffer; engine: { bytesWritten: number } };
+    const end = start + engine.bytesWritten;
+    if (end + TRAILER_BYTES > packed.length) return 'unfinished';
+    return crc32(buffer) === packed.readUInt32LE(end) ? { bytes: buffer, length: end + TRAILER_BYTES } : 'damaged';
+  } catch (error) {
+    return codeOf(error) === 'Z_DATA_ERROR' ? 'damaged' : 'unfinished';
+  }
+}
+
+/** Returns where the member ends, or what is wrong with it. */
+async function* streamMember(
+  file: ArchiveFile,
+  offset: number,
+  header: number,
+): AsyncGenerator<Chunk, number | Omit<Fault, 'offset'>> {
+  const inflater = createInflateRaw({ chunkSize: MAX_READ_BYTES / 4, finishFlush: constants.Z_SYNC_FLUSH });
+  const packed = Readable.from(bytesOf(plainChunks(file, offset + header)), { highWaterMark: 1 });
+  packed.on('error', (error) => inflater.destroy(error)).pipe(inflater);
+  let checksum = 0;
+  let member: number | undefined = offset;
+  try {
+    for await (const bytes of inflater) {
+      checksum = crc32(bytes, checksum);
+      yield { bytes, member };
+      member = undefined;
+    }
+  } catch (error) {
+    if (!codeOf(error)?.startsWith('Z_')) throw error;
+    return { truncated: false, message: 'a gzip member is damaged' };
+  } finally {
+    packed.destroy();
+  }
+  const end = offset + header + inflater.bytesWritten;
+  const trailer = file.read(end, TRAILER_BYTES);
+  if (trailer.length < TRAILER_BYTES) return { truncated: true, message: 'a gzip member is cut off' };
+  if (trailer.readUInt32LE(0) !== checksum) return { truncated: false, message: 'a gzip member fails its checksum' };
+  return end + TRAILER_BYTES;
+}
+
+function* bytesOf(chunks: Iterable<{ bytes: Buffer }>): Generator<Buffer> {
+  for (const { bytes } of chunks) yield bytes;
+}
+
+/** The first bytes that a gzip member unpacks to, or none. */
+export function unpackedStart(packed: Buffer): Buffer {
+  const start = headerLength(packed);
+  try {
+    return inflateRawSync(packed.subarray(start, start + 1024), { finishFlush: constants.Z_SYNC_FLUSH });
+  } catch {
+    return Buffer.alloc(0);
+  }
+}
+
+/** The next member that begins a record, or the file's size. A gzipped payload can pass for a member too. */
+function findWarcMember(file: ArchiveFile, from: number): number {
+  for (let offset = from; offset < file.size; offset += FIRST_READ_BYTES) {
+    const bytes = file.read(offset, FIRST_READ_BYTES + 4096);
+    for (let at = bytes.indexOf(MAGIC); at >= 0 && at < FIRST_READ_BYTES; at = bytes.indexOf(MAGIC, at + 1)) {
+      if (unpackedStart(bytes.subarray(at)).toString('latin1', 0, 5) === 'WARC/') return offset + at;
+    }
+  }
+  return file.size;
+}

@@ -1,0 +1,92 @@
+import { createRequire } from 'node:module';
+import { resolve } from 'node:path';
+import { Worker } from 'node:worker_threads';
+import { RunError } from '../../errors.js';
+import type { Mark } from '../../state/output.js';
+import { requestVariant } from '../archived-page.js';
+import type { FetchedPage, Saver } from '../page.js';
+import { withoutPassword } from '../secrets.js';
+import type { TreeFile } from './tree.js';
+import type { Outcome, Work } from './worker.js';
+
+/** Saves a file for each URL. Nothing is cut back after a crash: a page that is fetched again replaces its file. */
+export class FileTreeSaver implements Saver {
+  private readonly baseDir: string;
+  private readonly worker: Worker;
+  private readonly unanswered = new Map<number, () => void>();
+  private lastId = 0;
+  private waiting: TreeFile[] = [];
+  private hasFiles: boolean;
+  private failure?: Error;
+
+  constructor(baseDir: string, runDir: string, mark?: Mark) {
+    this.baseDir = resolve(baseDir);
+    this.hasFiles = mark?.state === true;
+    const script = createRequire(import.meta.url).resolve('#dist/archive/files/worker.js');
+    this.worker = new Worker(script, { workerData: { baseDir: this.baseDir, runDir }, execArgv: [] });
+    this.worker.on('message', ({ id, failure }: Outcome) => {
+      if (failure !== undefined) this.failure ??= new RunError(failure);
+      this.unanswered.get(id)?.();
+      this.unanswered.delete(id);
+    });
+    this.worker.on('error', (error) => {
+      this.failure ??= error;
+    });
+    this.worker.on('exit', () => {
+      for (const answer of this.unanswered.values()) answer();
+    });
+  }
+
+  save({ request, response }: FetchedPage): void {
+    const content = response.file?.path ?? response.body;
+    this.waiting.push({ url: withoutPassword(request.url), variant: requestVariant(request), content });
+    this.hasFiles = true;
+  }
+
+  async checkpoint(): Promise<Mark> {
+    const mark = { state: this.hasFiles };
+    const { files, memory } = packed(this.waiting);
+    this.waiting = [];
+    await this.ask({ type: 'write', files }, [memory]);
+    return mark;
+  }
+
+  sync(): Promise<void> {
+    return this.ask({ type: 'sync' });
+  }
+
+  async close(): Promise<void> {
+    // A checkpoint has reported any failure.
+    await this.ask({ type: 'close' }).catch(() => {});
+    await this.worker.terminate();
+  }
+
+  locations(): string[] {
+    return this.hasFiles ? [this.baseDir] : [];
+  }
+
+  private async ask(work: Work, transfer: ArrayBuffer[] = []): Promise<void> {
+    const isAlive = this.worker.threadId !== -1;
+    if (isAlive) {
+      const id = ++this.lastId;
+      this.worker.postMessage({ id, work }, transfer);
+      await new Promise<void>((answer) => this.unanswered.set(id, answer));
+    }
+    if (this.failure) throw this.failure;
+  }
+}
+
+/** Copies the bodies into one block that can be handed over whole. Other savers still need the originals. */
+function packed(files: TreeFile[]): { files: TreeFile[]; memory: ArrayBuffer } {
+  const size = files.reduce((sum, { content }) => sum + (typeof content === 'string' ? 0 : content.length), 0);
+  const memory = Buffer.allocUnsafeSlow(size).buffer as ArrayBuffer;
+  let used = 0;
+  const copies = files.map((file) => {
+    if (typeof file.content === 'string') return file;
+    const content = new Uint8Array(memory, used, file.content.length);
+    content.set(file.content);
+    used += content.length;
+    return { ...file, content };
+  });
+  return { files: copies, memory };
+}

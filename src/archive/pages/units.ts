@@ -1,0 +1,68 @@
+// A .pages file counts lengths in UTF-16 code units. These count them in UTF-8 without decoding it.
+import { isAscii } from 'node:buffer';
+
+const HIGH_BITS = 0x80808080 | 0;
+
+/** Each byte that starts a character counts 1, and 2 if it starts one of four bytes. */
+export function countUnits(bytes: Uint8Array): number {
+  if (isAscii(bytes)) return bytes.length;
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  const wordsEnd = bytes.length & ~3;
+  let units = bytes.length;
+  for (let at = 0; at < wordsEnd; at += 4) {
+    const word = view.getInt32(at, true);
+    if ((word & HIGH_BITS) === 0) continue;
+    const continuations = word & ~(word << 1);
+    const longLeads = word & (word << 1) & (word << 2) & (word << 3);
+    units += countHighBits(longLeads) - countHighBits(continuations);
+  }
+  for (let at = wordsEnd; at < bytes.length; at++) {
+    if (bytes[at] >= 0xf0) units++;
+    else if (isContinuation(bytes[at])) units--;
+  }
+  return units;
+}
+
+/** Walks over a given number of units, in bytes that may come a part at a time. */
+export class UnitWalk {
+  /** The bytes of the last character that are still to come. */
+  private owed = 0;
+
+  constructor(private units: number) {}
+
+  /** The least number of bytes that must still come. */
+  get needed(): number {
+    return Math.max(this.units, 0) + this.owed;
+  }
+
+  /** Returns the index that it got to. */
+  advance(bytes: Buffer, from: number): number {
+    let at = from;
+    while (this.units > 0 && at < bytes.length) {
+      // No unit is shorter than a byte, so this cannot overshoot.
+      const end = Math.min(at + this.units, bytes.length);
+      this.units -= countUnits(bytes.subarray(at, end));
+      at = end;
+      if (this.units <= 0) this.owed = missingBytes(bytes, at);
+    }
+    for (; this.owed > 0 && isContinuation(bytes[at]); at++) this.owed--;
+    if (at < bytes.length) this.owed = 0;
+    return at;
+  }
+}
+
+function countHighBits(word: number): number {
+  return Math.imul((word & HIGH_BITS) >>> 7, 0x01010101) >>> 24;
+}
+
+function isContinuation(byte: number): boolean {
+  return (byte & 0xc0) === 0x80;
+}
+
+/** How many more bytes the character before `end` needs. */
+function missingBytes(bytes: Buffer, end: number): number {
+  let lead = end - 1;
+  while (lead > end - 4 && isContinuation(bytes[lead])) lead--;
+  const length = 1 + Number(bytes[lead] >= 0xc0) + Number(bytes[lead] >= 0xe0) + Number(bytes[lead] >= 0xf0);
+  return Math.max(lead + length - end, 0);
+}

@@ -1,0 +1,74 @@
+// Turns a planned record into bytes.
+import { createHash } from 'node:crypto';
+import { createReadStream } from 'node:fs';
+import { pipeline } from 'node:stream/promises';
+import { promisify } from 'node:util';
+import { createGzip, gzip } from 'node:zlib';
+import { fileError } from '../../errors.js';
+import type { AppendFile } from '../../state/append-file.js';
+import { base32 } from './digest.js';
+import { formatHead } from './fields.js';
+import type { Payload, RecordPlan } from './records.js';
+
+const RECORD_END = Buffer.from('\r\n\r\n');
+const NOTHING = Buffer.alloc(0);
+/** Twice as fast as zlib's default on HTML, and nearly as small. */
+const LEVEL = 4;
+
+const gzipInPool = promisify(gzip);
+
+export async function plainRecord(plan: RecordPlan): Promise<Buffer> {
+  const parts: Buffer[] = [];
+  for await (const part of partsOf(plan)) parts.push(part);
+  return Buffer.concat(parts);
+}
+
+/** The record as one gzip member, packed off the main thread. */
+export async function gzippedRecord(plan: RecordPlan): Promise<Buffer> {
+  const bytes = await plainRecord(plan);
+  // With room for all the output, it takes one trip to the thread pool.
+  return gzipInPool(bytes, { level: LEVEL, chunkSize: bytes.length + 1024 });
+}
+
+/** Appends the record as one gzip member, without holding its payload in memory. */
+export async function streamRecord(plan: RecordPlan, file: AppendFile): Promise<void> {
+  await pipeline(partsOf(plan), createGzip({ level: 1, chunkSize: 256 << 10 }), async (packed) => {
+    for await (const part of packed) {
+      file.append(part);
+      await file.flush();
+    }
+  });
+}
+
+/** The payload is read twice, since its digests come before it. */
+async function* partsOf({ type, id, fields, httpHead = NOTHING, payload }: RecordPlan): AsyncGenerator<Buffer> {
+  const isStored = type !== 'revisit';
+  const [blockHash, payloadHash] = [createHash('sha1').update(httpHead), createHash('sha1')];
+  let payloadLength = 0;
+  for await (const part of read(payload)) {
+    payloadHash.update(part);
+    if (isStored) blockHash.update(part);
+    payloadLength += part.length;
+  }
+  const hasPayload = type === 'response' || type === 'resource' || (type !== 'warcinfo' && payloadLength > 0);
+  const head = formatHead('WARC/1.1', [
+    ['WARC-Type', type],
+    ['WARC-Record-ID', id],
+    ...fields,
+    ['WARC-Payload-Digest', hasPayload ? `sha1:${base32(payloadHash.digest())}` : undefined],
+    ['WARC-Block-Digest', `sha1:${base32(blockHash.digest())}`],
+    ['Content-Length', String(httpHead.length + (isStored ? payloadLength : 0))],
+  ]);
+  yield Buffer.concat([Buffer.from(head), httpHead]);
+  if (isStored) yield* read(payload);
+  yield RECORD_END;
+}
+
+async function* read(payload: Payload): AsyncGenerator<Buffer> {
+  if (Buffer.isBuffer(payload)) return yield payload;
+  try {
+    yield* createReadStream(payload.path, { highWaterMark: 1 << 20 });
+  } catch (error) {
+    throw fileError('read', payload.path, error);
+  }
+}
