@@ -24,7 +24,7 @@ export type SkipReason =
   | 'dropped';
 
 export type FailReason =
-  HttpFault | `http-${number}` | 'redirect-loop' | 'robots-unreachable' | 'limit' | 'plugin' | 'unreadable';
+  HttpFault | `http-${number}` | 'host-down' | 'redirect-loop' | 'robots-unreachable' | 'limit' | 'plugin';
 
 /** What a run has counted, over all its sittings. */
 export interface CrawlCounts {

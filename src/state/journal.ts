@@ -1,6 +1,6 @@
 // A run's one commit point. A commit records how far every output is good, and survives the death of the
 // process at once. Hardening it, which costs a sync of every output, makes it survive a power cut too.
-import { mkdirSync, rmSync, statSync, truncateSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync, statSync, truncateSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { fileError, RunError } from '../errors.js';
 import { syncFolder } from './durable.js';
@@ -20,13 +20,14 @@ export class Journal {
   private readonly outputs = new Map<string, Output>();
   private readonly recovered: Record<string, Mark>;
   private writer: JournalWriter;
+  private closed = false;
 
   /**
    * Locks `stateDir`, and cuts an interrupted run's files back to its last commit. With `fresh`, that run is
    * then forgotten. Attach every output, then start a Committer, before writing anything.
    */
   static async open(stateDir: string, { fresh = false }: { fresh?: boolean } = {}): Promise<Journal> {
-    const dir = resolve(stateDir, 'unfinished-run');
+    const dir = runFolder(stateDir);
     const lock = await acquireLock(resolve(stateDir, 'run.lock'), {
       refusal: (pid) =>
         `This task is already running, as process ${pid}, with its state in ${stateDir}. Wait for that run to end, or stop it.`,
@@ -98,6 +99,8 @@ export class Journal {
 
   /** Closes the outputs, last first. A finished run's state is removed; any other is kept for the next start. */
   async close(finished: boolean): Promise<void> {
+    if (this.closed) return;
+    this.closed = true;
     const failures: unknown[] = [];
     for (const output of [...this.outputs.values()].reverse()) {
       await output.close(finished && failures.length === 0).catch((error) => failures.push(error));
@@ -115,6 +118,14 @@ export class Journal {
 async function allEnded<T>(work: Promise<T>[]): Promise<T[]> {
   await Promise.allSettled(work);
   return Promise.all(work);
+}
+
+export function hasUnfinishedRun(stateDir: string): boolean {
+  return existsSync(journalPath(runFolder(stateDir)));
+}
+
+function runFolder(stateDir: string): string {
+  return resolve(stateDir, 'unfinished-run');
 }
 
 function journalPath(dir: string): string {

@@ -1,0 +1,26 @@
+import { type Command, Option } from 'commander';
+import { defineOption, logFileOption, logLevelOption } from '../options.js';
+
+const EXAMPLES = `
+An interrupted crawl carries on when the same command is run again.
+
+Examples:
+  runcrawl news.spring.xml
+  runcrawl news.yaml --extract
+  runcrawl daily.spring.xml -D DATE=20260114 --log-file crawl.log
+  runcrawl news.yaml --retry-failed`;
+
+export function define(command: Command): void {
+  command
+    .description('Crawl what each task describes, and store the pages.')
+    .argument('<tasks...>', 'task files; they run one after another')
+    .option('--extract', "also run the task's extraction on each page as it is stored")
+    .option('--fresh', 'give up an interrupted run and start over')
+    .addOption(new Option('--retry-failed', 'try again the URLs that the last run failed on').conflicts('fresh'))
+    .option('--replay <archive>', 'answer from an archive, or a folder of them, and not from the network')
+    .addOption(defineOption())
+    .addOption(logLevelOption())
+    .addOption(logFileOption())
+    .addHelpText('after', EXAMPLES)
+    .action(async (files, options) => (await import('../run-crawls.js')).runCrawls(files, options));
+}

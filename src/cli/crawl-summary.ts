@@ -1,0 +1,31 @@
+import type { CrawlSummary } from '../crawl/summary.js';
+import type { ProxyHealth } from '../http/proxy-pool.js';
+import { tallyLines } from './tally-lines.js';
+import { counted, grouped } from './terminal.js';
+
+/** The closing summary of a crawl. */
+export async function crawlSummaryLines(summary: CrawlSummary): Promise<string[]> {
+  const { stored, fetched, bytes, seconds, resumed, queued, failedList, extract } = summary;
+  const timing = resumed ? ', carrying on an interrupted run' : ` in ${seconds.toFixed(1)} s`;
+  const interrupted = `Interrupted, with ${counted(queued, 'URL')} queued. Run the same command to go on, or add --fresh to start over.`;
+  return [
+    `Stored ${counted(stored, 'page')} of ${grouped(fetched)} fetched (${sizeOf(bytes)})${timing}.`,
+    ...summary.locations.map((location) => `  in ${location}`),
+    ...tallyLines('Skipped', summary.skipped),
+    ...tallyLines('Failed', summary.failed),
+    ...(failedList ? [`  They are listed in ${failedList}. Add --retry-failed to try them again.`] : []),
+    ...summary.proxies.map(proxyLine),
+    ...(extract ? (await import('./extract-summary.js')).extractSummaryLines(extract) : []),
+    ...summary.notes,
+    ...(summary.ending === 'interrupted' ? [interrupted] : []),
+  ];
+}
+
+function proxyLine({ proxy, requests, failures, resting, lastError }: ProxyHealth): string {
+  const trouble = lastError === undefined ? '' : ` (last: ${lastError})`;
+  return `Proxy ${proxy}: ${counted(requests, 'request')}, ${grouped(failures)} failed${trouble}${resting ? ', resting' : ''}`;
+}
+
+function sizeOf(bytes: number): string {
+  return bytes < 1e6 ? `${grouped(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
+}

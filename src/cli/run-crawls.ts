@@ -1,0 +1,94 @@
+import { crawl, crawlerOf, stateDirOf } from '../crawl/crawl.js';
+import type { CrawlOptions } from '../crawl/options.js';
+import type { CrawlProgress } from '../crawl/summary.js';
+import { type Problem, RunError, TaskError } from '../errors.js';
+import { totalOf } from '../tally.js';
+import { loadTask } from '../task/load.js';
+import type { Task } from '../task/task.js';
+import { crawlSummaryLines } from './crawl-summary.js';
+import { interruptSignal } from './interrupt.js';
+import type { DefineOptions, LogOptions } from './options.js';
+import { openReporter, type Reporter } from './reporter.js';
+import { EXIT, grouped, printError } from './terminal.js';
+
+/** The live rate is taken over this many progress reports. */
+const RATE_WINDOW = 12;
+
+interface Options extends DefineOptions, LogOptions {
+  extract?: boolean;
+  fresh?: boolean;
+  retryFailed?: boolean;
+  replay?: string;
+}
+
+export async function runCrawls(files: string[], options: Options): Promise<void> {
+  const { extract, fresh, retryFailed, define } = options;
+  const replay = options.replay === undefined ? undefined : [options.replay];
+  const tasks = await loadAll(files, options);
+  const signal = interruptSignal();
+  for (const task of tasks) {
+    const stateDir = stateDirOf(task, (define || replay) && [Object.entries(define ?? {}).sort(), replay]);
+    if (tasks.length > 1) printError(`${task.file}:`);
+    const status = await runOne(task, await openReporter(options), {
+      extract,
+      fresh,
+      retryFailed,
+      replay,
+      signal,
+      stateDir,
+    });
+    if (status !== EXIT.ok) process.exitCode = status;
+    if (signal.aborted) return;
+  }
+}
+
+/** Every file's problems are reported before any crawl starts. */
+async function loadAll(files: string[], { define, extract }: Options): Promise<Task[]> {
+  const tasks: Task[] = [];
+  const problems: Problem[] = [];
+  for (const file of files) {
+    try {
+      const task = await loadTask(file, { define });
+      await crawlerOf(task, { extract });
+      tasks.push(task);
+    } catch (error) {
+      if (!(error instanceof TaskError)) throw error;
+      problems.push(...error.problems);
+    }
+  }
+  if (problems.length > 0) throw new TaskError(problems);
+  return tasks;
+}
+
+/** Gives the exit status. A task that cannot be carried out does not keep the others from running. */
+async function runOne(task: Task, reporter: Reporter, options: CrawlOptions): Promise<number> {
+  try {
+    const run = crawl(task, {
+      ...options,
+      stdout: process.stdout,
+      logger: reporter.logger,
+      onProgress: progressShower(reporter),
+    });
+    const summary = await run.finally(reporter.close);
+    printError((await crawlSummaryLines(summary)).join('\n'));
+    if (summary.ending === 'interrupted') return EXIT.interrupted;
+    return summary.ending === 'unreachable' ? EXIT.failed : EXIT.ok;
+  } catch (error) {
+    if (!(error instanceof RunError)) throw error;
+    printError(error.message);
+    return EXIT.failed;
+  }
+}
+
+function progressShower(reporter: Reporter): (progress: CrawlProgress) => void {
+  const recent: CrawlProgress[] = [];
+  return (progress) => {
+    if (recent.push(progress) > RATE_WINDOW) recent.shift();
+    const { fetched: done, stored, queued, failed, seconds } = progress;
+    const rate = (done - recent[0].fetched) / (seconds - recent[0].seconds) || 0;
+    const errors = totalOf(failed);
+    const speed = rate < 10 ? rate.toFixed(1) : grouped(rate);
+    const line = `${grouped(done)} done, ${grouped(stored)} stored, ${grouped(queued)} queued, ${speed} pages/s, ${grouped(errors)} errors`;
+    reporter.progress(line, { done, stored, queued, pagesPerSecond: Number(rate.toFixed(1)), errors });
+  };
+}

@@ -1,0 +1,136 @@
+// Decides which URLs enter the frontier, and what is done with each.
+import type { Frontier, Link, Visit } from '../frontier/frontier.js';
+import { compileIgnoredParams, dedupeKey } from '../http/dedupe-key.js';
+import type { Memory } from '../memory/memory.js';
+import { fingerprint, newFingerprint } from '../state/fingerprint.js';
+import { FingerprintSet } from '../state/fingerprint-set.js';
+import { digestOf } from '../state/state-dir.js';
+import { addToTally } from '../tally.js';
+import type { CrawlTask, FilterRule } from '../task/crawl-task.js';
+import { describeRule, RuleSet, stores } from './rules.js';
+import type { CrawlCounts, SkipReason } from './summary.js';
+import { repeatedSegment } from './traps.js';
+
+/** Refused URLs are remembered only so that each is judged and counted once. Past this many, some count twice. */
+const MAX_REFUSED = 2_000_000;
+
+/** What the rules do with a visit that they admit. */
+export interface Plan {
+  ruleIndex: number;
+  rule?: FilterRule;
+  store: boolean;
+  follow: boolean;
+  /** How much deeper its links lie. */
+  step: number;
+}
+
+export interface Skip {
+  reason: SkipReason;
+  detail?: string;
+}
+
+export class Admission {
+  private readonly rules: RuleSet;
+  private readonly descriptions: string[];
+  private readonly ignoredParams?: RegExp;
+  private readonly print = newFingerprint();
+  private refused = new FingerprintSet();
+
+  constructor(
+    private readonly task: CrawlTask,
+    private readonly frontier: Frontier,
+    private readonly memory: Memory,
+    private readonly counts: CrawlCounts,
+  ) {
+    this.rules = new RuleSet(task.rules);
+    this.descriptions = task.rules.map((_, index) => describeRule(task.rules, index));
+    this.ignoredParams = compileIgnoredParams(task.ignoreParams);
+  }
+
+  keyOf(visit: Visit): string {
+    return withShape(dedupeKey(visit.url, this.ignoredParams), visit);
+  }
+
+  /** The plan for a visit under the rules alone, or why there is none. */
+  plan(visit: Visit): Plan | Skip {
+    const ruleIndex = this.rules.match(visit.judgedAs ?? visit.url);
+    const rule = ruleIndex < 0 ? undefined : this.task.rules[ruleIndex];
+    if (visit.listing) return { ruleIndex: -1, store: false, follow: true, step: 0 };
+    if (rule?.action === 'AVOID') return { reason: 'avoided', detail: this.descriptions[ruleIndex] };
+    if (rule === undefined && !visit.seed) return { reason: 'no-rule' };
+    const store = rule !== undefined && stores(rule.action);
+    const follow = rule?.action !== 'STORE' || visit.seed === true || this.task.followStoredLinks === true;
+    return { ruleIndex, rule, store, follow, step: store ? 1 : 0 };
+  }
+
+  /** Whether an earlier run stored it. */
+  remembers(visit: Visit): boolean {
+    return this.memory.has(rememberedAs(visit));
+  }
+
+  /**
+   * The link for a visit, or undefined if it is refused, which is counted, or if offering it could change nothing.
+   * `leastDepth` is the least that its depth could ever be by this path.
+   */
+  admit(visit: Visit, leastDepth: number): Link | undefined {
+    const key = this.keyOf(visit);
+    const ordinary = !visit.seed && !visit.listing && visit.judgedAs === undefined;
+    if (ordinary && this.frontier.has(key, leastDepth)) return undefined;
+    // By URL and not by key, because the rules may tell two spellings of one key apart.
+    if (ordinary && this.refused.find(fingerprint(rememberedAs(visit), this.print)) !== 0) return undefined;
+    const plan = this.trap(visit) ?? this.plan(visit);
+    if ('reason' in plan) return this.refuse(visit, plan);
+    if (plan.rule) this.counts.rules[plan.ruleIndex].matched++;
+    if (plan.store && !visit.seed && !this.task.recrawl && this.remembers(visit))
+      return this.refuse(visit, { reason: 'remembered' });
+    return { key: this.separateKey(visit, plan, key), visit, priority: plan.rule?.priority ?? 0 };
+  }
+
+  /** Counts a URL that is passed over on this page, though another may still lead to it. */
+  countSkip(url: string, { reason, detail }: Skip): undefined {
+    if (this.isFirstRefusal(`${reason} ${url}`)) addToTally(this.counts.skipped, reason, url, detail);
+    return undefined;
+  }
+
+  private refuse(visit: Visit, { reason, detail }: Skip): undefined {
+    // What is said of a redirect's hop may not hold for a plain link to the same URL.
+    if (visit.judgedAs !== undefined) return this.countSkip(visit.url, { reason, detail });
+    if (this.isFirstRefusal(rememberedAs(visit))) addToTally(this.counts.skipped, reason, visit.url, detail);
+    return undefined;
+  }
+
+  private isFirstRefusal(subject: string): boolean {
+    if (this.refused.size >= MAX_REFUSED) this.refused = new FingerprintSet();
+    return this.refused.add(fingerprint(subject, this.print));
+  }
+
+  /** A redirect that keeps a storing action must not be swallowed by a plain link to the same URL that only follows. */
+  private separateKey(visit: Visit, plan: Plan, key: string): string {
+    if (!plan.store || visit.judgedAs === undefined) return key;
+    const direct = this.plan({ url: visit.url });
+    return 'store' in direct && !direct.store ? `${key} stored` : key;
+  }
+
+  private trap({ url, seed }: Visit): Skip | undefined {
+    if (seed) return undefined;
+    const { maxUrlLength, maxSegmentRepeats } = this.task;
+    if (url.length > maxUrlLength) return { reason: 'url-length', detail: `maxUrlLength is ${maxUrlLength}` };
+    const segment = repeatedSegment(url, maxSegmentRepeats);
+    return segment === undefined
+      ? undefined
+      : { reason: 'repeating-path', detail: `/${segment} occurs over ${maxSegmentRepeats} times` };
+  }
+}
+
+/** The URL under which a stored visit goes into the history. */
+export function rememberedAs(visit: Visit): string {
+  return withShape(visit.url, visit);
+}
+
+/** Requests for one URL that differ in method, headers or body are different pages. A redirect's headers are only inherited. */
+function withShape(url: string, { method, headers, body, via }: Visit): string {
+  if (method === undefined && body === undefined && (headers === undefined || via)) return url;
+  const own = Object.entries((via ? undefined : headers) ?? {}).sort();
+  if ((method ?? 'GET') === 'GET' && body === undefined && own.length === 0) return url;
+  return `${url}#${digestOf([method ?? 'GET', own, body])}`;
+}

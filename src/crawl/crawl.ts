@@ -1,0 +1,75 @@
+import { messageOf, TaskError, UsageError } from '../errors.js';
+import { readFailures } from '../frontier/failed-list.js';
+import { silentLogger } from '../logger.js';
+import { hasUnfinishedRun, Journal } from '../state/journal.js';
+import { defaultStateDir } from '../state/state-dir.js';
+import type { CrawlTask } from '../task/crawl-task.js';
+import type { Task } from '../task/task.js';
+import { type Assembly, assemble, loadPlugins, type RunContext } from './assemble.js';
+import type { RunOptions } from './options.js';
+import { Sitting } from './sitting.js';
+import type { CrawlSummary } from './summary.js';
+
+/**
+ * Runs the task's crawl, or carries on an interrupted one. Single pages that fail are counted in the summary.
+ * It rejects when the run cannot be carried out, and then too the same call carries on later.
+ */
+export async function crawl(whole: Task, options: RunOptions = {}): Promise<CrawlSummary> {
+  const task = await crawlerOf(whole, options);
+  const stateDir = options.stateDir ?? stateDirOf(whole);
+  if (options.retryFailed && !options.shared && !hasUnfinishedRun(stateDir) && readFailures(stateDir).length === 0) {
+    throw new UsageError(`The last run of ${whole.file ?? whole.name} left no failed URLs to try again.`);
+  }
+  const loaded = await loadPlugins(task, options.plugins);
+  const journal = await Journal.open(stateDir, { fresh: options.fresh });
+  const closers: (() => Promise<void>)[] = [];
+  const logger = options.logger ?? silentLogger;
+  const context: RunContext = {
+    ...options,
+    whole,
+    task,
+    stateDir,
+    journal,
+    logger,
+    loaded,
+    onClose: (close) => closers.push(close),
+  };
+  let parts: Assembly | undefined;
+  let summary: CrawlSummary | undefined;
+  try {
+    parts = await assemble(context);
+    const result = await new Sitting(context, parts).run();
+    await journal.close(result.ending !== 'interrupted');
+    summary = result;
+    return summary;
+  } catch (error) {
+    // What stopped the run matters more than what closing then meets.
+    await journal.close(false).catch(() => {});
+    throw error;
+  } finally {
+    for (const { call } of parts?.hooks.onEnd ?? [])
+      await call(summary).catch((error) => logger.error({}, messageOf(error)));
+    for (const close of closers) await close();
+  }
+}
+
+/** The task's crawl as these options make it. Throws TaskError if there is nothing to run. */
+export async function crawlerOf(
+  whole: Task,
+  { extract, replay, moreSeeds, plugins, shared }: RunOptions,
+): Promise<CrawlTask> {
+  const { crawl: task, file } = whole;
+  const refuse = (message: string): TaskError => new TaskError([{ file, message }]);
+  if (task === undefined) throw refuse('there is nothing to crawl: add a "crawler" bean, or in YAML a "crawl" section');
+  const sources = [task.seeds[0], task.sitemaps[0], task.seedFile, task.plugins[0], plugins?.[0], moreSeeds, shared];
+  if (sources.every((source) => source === undefined)) throw refuse('the crawl has nowhere to start: give it seeds');
+  if (extract) (await import('../extract/extraction.js')).extractorOf(whole);
+  if (replay === undefined) return task;
+  // A replay touches no network, so there is no one to be polite to or to log in to.
+  return { ...task, login: undefined, obeyRobots: false, delayMs: 0, siteConfigs: [], recrawl: false, retries: 0 };
+}
+
+/** Where a crawl keeps its place. Runs of one file that differ in `variant`, such as their -D values, keep apart. */
+export function stateDirOf({ name, file, crawl: task }: Task, variant?: unknown): string {
+  return task?.stateDir ?? defaultStateDir(name, [file ?? task?.seeds.map(({ url }) => url), variant]);
+}

@@ -1,0 +1,154 @@
+// The crawl's loop: starts jobs while there is room, applies their outcomes, and knows when it is over.
+import type { Frontier } from '../frontier/frontier.js';
+import type { Logger } from '../logger.js';
+import type { Committer } from '../state/committer.js';
+import { addToTally } from '../tally.js';
+import type { CrawlTask } from '../task/crawl-task.js';
+import type { Outcome } from './outcome.js';
+import { type Job, Scheduler } from './scheduler.js';
+import type { CrawlCounts } from './summary.js';
+import type { Visitor } from './visitor.js';
+
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+export type Stop = 'drained' | 'interrupted' | 'page-budget' | 'time-budget';
+
+export interface EngineParts {
+  task: CrawlTask;
+  counts: CrawlCounts;
+  frontier: Frontier;
+  visitor: Visitor;
+  logger: Logger;
+  /** Makes the requests in flight end at once. */
+  abortRequests(): void;
+}
+
+export class Engine {
+  readonly scheduler: Scheduler;
+  private committer?: Committer;
+  private stop?: Stop;
+  private failure?: { error: unknown };
+  /** Sources that may still bring seeds. */
+  private openSources = 0;
+  private settle?: () => void;
+
+  constructor(private readonly parts: EngineParts) {
+    this.scheduler = new Scheduler(parts.task, parts.frontier, () => this.advance());
+  }
+
+  /** Resolves when nothing is in flight and nothing more will start. */
+  async run(committer: Committer, signal: AbortSignal): Promise<Stop> {
+    const { task, frontier } = this.parts;
+    this.committer = committer;
+    const interrupt = (): void => this.halt('interrupted');
+    const deadline =
+      task.maxTimeMs && setTimeout(() => this.halt('time-budget'), Math.min(task.maxTimeMs, LONGEST_TIMER_MS));
+    signal.addEventListener('abort', interrupt);
+    if (signal.aborted) interrupt();
+    frontier.watch(
+      (host) => this.scheduler.noteWork(host),
+      () => this.advance(),
+    );
+    // Waiting for seeds or for other nodes may involve no timer or socket that would keep the process alive.
+    const keepAlive = setInterval(() => {}, LONGEST_TIMER_MS);
+    await new Promise<void>((resolve) => {
+      this.settle = resolve;
+      this.advance();
+    });
+    this.settle = undefined;
+    clearInterval(keepAlive);
+    clearTimeout(deadline);
+    signal.removeEventListener('abort', interrupt);
+    this.scheduler.close();
+    if (this.failure) throw this.failure.error;
+    return this.stop ?? 'drained';
+  }
+
+  /** The crawl does not run dry before `source` has settled. */
+  awaitSeeds(source: Promise<void>): void {
+    this.openSources++;
+    source
+      .catch((error) => this.fail(error))
+      .finally(() => {
+        this.openSources--;
+        this.advance();
+      });
+  }
+
+  /** Starts whatever can start. Call it whenever that may have changed. */
+  advance(): void {
+    const { scheduler, committer, settle } = this;
+    if (settle === undefined || committer === undefined) return;
+    const { task, counts, frontier } = this.parts;
+    const maxPages = task.maxPages ?? Infinity;
+    if (committer.failure !== undefined) this.fail(committer.failure);
+    const over = frontier.drained && this.openSources === 0;
+    if (!over && counts.fetched >= maxPages) this.stop ??= 'page-budget';
+    try {
+      while (!this.stop && !committer.congested && counts.fetched + scheduler.inFlight < maxPages) {
+        const job = scheduler.next();
+        if (job === undefined) break;
+        void this.work(job, committer);
+      }
+    } catch (error) {
+      this.fail(error);
+    }
+    if (scheduler.inFlight > 0 || !(this.stop || over)) return;
+    // A stop that came too late to leave anything undone is no interruption.
+    if (over) this.stop = 'drained';
+    settle();
+  }
+
+  private halt(why: Stop): void {
+    this.stop ??= why;
+    this.advance();
+  }
+
+  private fail(error: unknown): void {
+    if (this.failure) return;
+    this.failure = { error };
+    this.stop = 'interrupted';
+    this.parts.abortRequests();
+  }
+
+  private async work(job: Job, committer: Committer): Promise<void> {
+    let outcome: Outcome | undefined;
+    try {
+      outcome = await this.parts.visitor.visit(job);
+    } catch (error) {
+      this.fail(error);
+    }
+    this.scheduler.release(job);
+    try {
+      if (outcome && !this.failure) this.apply(job, outcome, committer);
+    } catch (error) {
+      // The page may be in some outputs and not in others, so nothing more may be committed.
+      void committer.stop();
+      this.fail(error);
+    }
+    this.advance();
+  }
+
+  /** One synchronous stretch, so that a commit has all of a page or none of it. */
+  private apply(job: Job, outcome: Outcome, committer: Committer): void {
+    const { counts, frontier, logger } = this.parts;
+    const { url } = job.visit;
+    if (outcome.kind === 'again') {
+      this.scheduler.defer(job, outcome.afterMs);
+      return;
+    }
+    if (outcome.kind === 'done') {
+      outcome.record?.();
+      frontier.finish(job.lease, outcome.links, outcome.step);
+    } else if (outcome.kind === 'skip') {
+      addToTally(counts.skipped, outcome.reason, url, outcome.detail);
+      frontier.finish(job.lease, [], 0);
+    } else {
+      const failure = { url, reason: outcome.reason, detail: outcome.detail };
+      addToTally(counts.failed, outcome.reason, url, outcome.detail);
+      frontier.fail(job.lease, failure);
+      logger.warn({ ...failure, referer: job.visit.referer }, 'page failed');
+    }
+    committer.wrote(1, outcome.kind === 'done' ? outcome.bytes : 0);
+  }
+}

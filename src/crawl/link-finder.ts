@@ -1,0 +1,84 @@
+// From a page to the links that the rules admit.
+import type { FetchedPage } from '../archive/page.js';
+import type { Link, Visit } from '../frontier/frontier.js';
+import { type PageLinks, scanLinks } from '../html/link-scan.js';
+import { LinkResolver } from '../http/url.js';
+import type { CrawlTask } from '../task/crawl-task.js';
+import type { Admission } from './admission.js';
+import type { FoundLink } from './hooks.js';
+
+export class LinkFinder {
+  private readonly resolver = new LinkResolver();
+  private readonly wantsMedia: boolean;
+
+  constructor(
+    private readonly task: CrawlTask,
+    private readonly admission: Admission,
+  ) {
+    this.wantsMedia = task.rules.some(({ types }) => types !== undefined && types.length > 0);
+  }
+
+  /** The page's links as absolute URLs. `scan` is what a scan of its text found. */
+  urlsOf(page: FetchedPage, scan: PageLinks): string[] {
+    const { url: pageUrl } = page.request;
+    const base = (scan.base !== undefined && this.resolver.resolve(scan.base, pageUrl, page.charset)) || pageUrl;
+    const barred = this.task.obeyNofollow ? new Set(scan.nofollow) : undefined;
+    const urls: string[] = [];
+    for (let index = 0; index < scan.hrefs.length; index++) {
+      const url = this.resolve(scan.hrefs[index], base, page);
+      if (!url || url === urls[urls.length - 1]) continue;
+      if (barred?.has(index)) this.admission.countSkip(url, { reason: 'nofollow' });
+      else urls.push(url);
+    }
+    return this.wantsMedia ? urls.concat(this.mediaUrlsOf(page, scan, base)) : urls;
+  }
+
+  admitUrls(urls: string[], referer: string, leastDepth: number): Link[] {
+    const links: Link[] = [];
+    for (const url of urls) {
+      const link = this.admission.admit({ url, referer }, leastDepth);
+      if (link) links.push(link);
+    }
+    return links;
+  }
+
+  /** For the links that hooks have seen, and may have written. */
+  admitFound(found: FoundLink[], page: FetchedPage, leastDepth: number): Link[] {
+    const referer = page.request.url;
+    return found.flatMap((link) => {
+      const url = this.resolve(String(link.url), referer, page);
+      return (url && this.admission.admit({ ...visitFor(link, url), referer }, leastDepth)) || [];
+    });
+  }
+
+  admitSeed(seed: FoundLink): Link | undefined {
+    const url = URL.canParse(seed.url) && this.resolver.resolve(seed.url, seed.url);
+    if (!url)
+      return this.admission.countSkip(String(seed.url), {
+        reason: 'invalid-link',
+        detail: 'a seed must be an http or https URL',
+      });
+    return this.admission.admit({ ...visitFor(seed, url), seed: !seed.listing || undefined }, 0);
+  }
+
+  private resolve(href: string, base: string, { charset, request }: FetchedPage): string | undefined {
+    const url = this.resolver.resolve(href, base, charset);
+    return url ?? this.admission.countSkip(href, { reason: 'invalid-link', detail: `on ${request.url}` });
+  }
+
+  /** Images and the like count as links only where a rule asks for their types. */
+  private mediaUrlsOf(page: FetchedPage, scan: PageLinks, base: string): string[] {
+    const ordinary = new Set(scan.hrefs);
+    return scanLinks(page.text as Buffer, { media: true })
+      .hrefs.filter((href) => !ordinary.has(href))
+      .flatMap((href) => this.resolve(href, base, page) || [])
+      .filter((url) => {
+        const plan = this.admission.plan({ url });
+        return 'rule' in plan && plan.rule?.types !== undefined;
+      });
+  }
+}
+
+function visitFor({ method, headers, body, carried, listing }: FoundLink, url: string): Visit {
+  return { url, method: method?.toUpperCase(), headers, body, carried, listing };
+}

@@ -1,0 +1,39 @@
+import type { Writable } from 'node:stream';
+import type { Frontier } from '../frontier/frontier.js';
+import type { Lookup } from '../http/dns-cache.js';
+import type { Logger } from '../logger.js';
+import type { Journal } from '../state/journal.js';
+import type { CrawlHooks } from './hooks.js';
+import type { CrawlProgress } from './summary.js';
+
+export interface CrawlOptions {
+  /** An abort lets the requests in flight finish, and ends the run as `interrupted`. The same call then carries on. */
+  signal?: AbortSignal;
+  /** Gives up an interrupted run and starts over. */
+  fresh?: boolean;
+  /** Tries again the URLs that the last run failed on, and follows their links to pages that it did not see. */
+  retryFailed?: boolean;
+  /** Runs the task's extraction on each page as it is stored. */
+  extract?: boolean;
+  /** Archives that answer the requests in place of the network. */
+  replay?: string[];
+  /** Replaces the task's. */
+  stateDir?: string;
+  /** Hooks, after the task's own plugins. */
+  plugins?: CrawlHooks[];
+  /** Further seeds. The crawl does not finish before they end. */
+  moreSeeds?: AsyncIterable<string[]>;
+  /** Where extracted rows go, as JSON Lines, when the task has no sink. By default nowhere. */
+  stdout?: Writable;
+  logger?: Logger;
+  /** Called a few times a second. */
+  onProgress?(progress: CrawlProgress): void;
+}
+
+/** What only the project's own code may set. */
+export interface RunOptions extends CrawlOptions {
+  /** Stands in for the system's resolver. */
+  lookup?: Lookup;
+  /** Makes this process one of several that share a run. */
+  shared?: { runId: string; openFrontier(journal: Journal): Promise<Frontier> };
+}

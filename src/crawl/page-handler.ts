@@ -1,0 +1,149 @@
+// What becomes of a page that arrived: its text, its links, the hooks' say, and whether it is stored.
+import type { FetchedPage } from '../archive/page.js';
+import type { Link } from '../frontier/frontier.js';
+import { type PageLinks, scanLinks } from '../html/link-scan.js';
+import { decodeText } from '../http/charset.js';
+import type { HttpResponse } from '../http/exchange.js';
+import { isHtml, isText, isXml, mediaTypeOf } from '../http/media-type.js';
+import { addToTally } from '../tally.js';
+import type { CrawlTask } from '../task/crawl-task.js';
+import type { Plan, Skip } from './admission.js';
+import type { CrawlRequest } from './hooks.js';
+import type { HostBudget } from './host-budget.js';
+import type { LinkFinder } from './link-finder.js';
+import type { Outcome } from './outcome.js';
+import type { PageHooks } from './page-hooks.js';
+import type { PageStore } from './page-store.js';
+import type { Reading } from './reading.js';
+import type { Recrawl, Sighting } from './recrawl.js';
+import type { Job } from './scheduler.js';
+import type { StoredLinkSample } from './stored-link-sample.js';
+import type { CrawlCounts } from './summary.js';
+import { isStorable } from './wanted-types.js';
+
+export interface PageHandlerParts {
+  task: CrawlTask;
+  counts: CrawlCounts;
+  finder: LinkFinder;
+  store: PageStore;
+  /** Absent when no plugin looks at pages, which spares each page the objects that hooks see. */
+  pageHooks?: PageHooks;
+  budget?: HostBudget;
+  recrawl?: Recrawl;
+  sample?: StoredLinkSample;
+}
+
+export class PageHandler {
+  constructor(private readonly parts: PageHandlerParts) {}
+
+  /** `earlier` is what the last crawl saw at this address, when recrawling. */
+  async handle(
+    job: Job,
+    plan: Plan,
+    request: CrawlRequest,
+    response: HttpResponse,
+    earlier?: Sighting,
+  ): Promise<Outcome> {
+    const { finder, store, pageHooks, recrawl } = this.parts;
+    const reading: Reading = { job, plan, request, page: this.decode(job, request, response) };
+    const notModified = response.status === 304;
+    if (notModified) reading.links = plan.follow ? earlier?.links : [];
+    const saveByPlugins =
+      pageHooks && !notModified ? await pageHooks.run(reading, () => this.urlsOf(reading)) : undefined;
+    const { page } = reading;
+    const urls = reading.links ? [] : this.urlsOf(reading);
+    const links: Link[] = reading.links
+      ? finder.admitFound(reading.links, page, plan.step)
+      : finder.admitUrls(urls, page.request.url, plan.step);
+
+    const followed = recrawl && plan.follow ? (reading.links ?? urls.map((url) => ({ url }))) : undefined;
+    const comparison = recrawl && plan.store ? await recrawl.compare(job.visit, page, followed, earlier) : undefined;
+    if (comparison?.unchanged) reading.skipped = { reason: 'unchanged' };
+    const skip = plan.store ? (this.refusal(reading) ?? reading.skipped) : undefined;
+    const kept = plan.store && skip === undefined;
+    if (kept && saveByPlugins) await saveByPlugins();
+    const preparing = kept ? store.prepare(job.visit, page) : undefined;
+    const write = preparing instanceof Promise ? await preparing : preparing;
+
+    const record = (): void => {
+      this.count(reading, kept, skip);
+      write?.();
+      if (skip?.reason === 'unchanged' && earlier) store.noteUnchanged(page, earlier.storedAt);
+      if (skip?.reason === 'off-topic') store.noteExamined(job.visit);
+      if (kept || skip?.reason === 'unchanged' || skip?.reason === 'off-topic') comparison?.record();
+      if (!kept) store.discard(page);
+    };
+    return { kind: 'done', links, step: plan.step, bytes: kept ? response.body.length : 0, record };
+  }
+
+  private decode({ visit }: Job, sent: CrawlRequest, response: HttpResponse): FetchedPage {
+    const contentType = response.headers['content-type'];
+    const mediaType = mediaTypeOf(contentType, response.body);
+    const decoded =
+      isText(mediaType) && !response.file
+        ? decodeText(response.body, contentType, this.parts.task.encoding)
+        : undefined;
+    const request = sent.url === visit.url ? sent : { ...sent, url: visit.url };
+    return {
+      request,
+      response,
+      fetchedAt: Date.now(),
+      mediaType,
+      text: decoded?.text,
+      charset: decoded?.charset,
+      carried: visit.carried,
+    };
+  }
+
+  /** The absolute URLs that the page leads to, if its links are followed. */
+  private urlsOf(reading: Reading): string[] {
+    const { task, finder, sample } = this.parts;
+    const { plan, page, job } = reading;
+    const sampled = !plan.follow && sample?.wants(job.lease.depth);
+    const scan = plan.follow || sampled ? scanOf(reading) : undefined;
+    if (scan === undefined) return [];
+    if (task.obeyNofollow && robotsSay(reading, 'nofollow')) {
+      addToTally(this.parts.counts.skipped, 'nofollow', page.request.url, 'all links of this page');
+      return [];
+    }
+    const urls = finder.urlsOf(page, scan);
+    if (sampled) sample?.add(urls);
+    return sampled ? [] : urls;
+  }
+
+  /** Why a page that the rules would store is not stored, the hooks aside. */
+  private refusal(reading: Reading): Skip | undefined {
+    const { page, plan, job } = reading;
+    const { task, store } = this.parts;
+    const { status } = page.response;
+    if (status === 304) return undefined;
+    if (status === 204 || status === 205) return { reason: 'media-type', detail: 'no content' };
+    if (!isStorable(page.mediaType, plan.rule))
+      return { reason: 'media-type', detail: `${page.mediaType}; list it in the rule's types to store it` };
+    if (task.obeyNoindex && robotsSay(reading, 'noindex')) return { reason: 'noindex' };
+    return job.visit.seed && !task.recrawl && store.remembers(job.visit) ? { reason: 'remembered' } : undefined;
+  }
+
+  private count({ job, plan, page }: Reading, kept: boolean, skip: Skip | undefined): void {
+    const { counts, budget } = this.parts;
+    counts.fetched++;
+    counts.bytes += page.response.file?.size ?? page.response.body.length;
+    if (kept) counts.stored++;
+    if (plan.rule) counts.rules[plan.ruleIndex].fetched++;
+    if (plan.rule && kept) counts.rules[plan.ruleIndex].stored++;
+    if (skip) addToTally(counts.skipped, skip.reason, page.request.url, skip.detail);
+    budget?.spend(job.host.name);
+  }
+}
+
+function scanOf(reading: Reading): PageLinks | undefined {
+  const { text, mediaType } = reading.page;
+  if (text && (isHtml(mediaType) || isXml(mediaType))) reading.scan ??= scanLinks(text);
+  return reading.scan;
+}
+
+function robotsSay(reading: Reading, directive: 'nofollow' | 'noindex'): boolean {
+  // A header that starts with a crawler's name and a colon is meant for that crawler alone.
+  const header = reading.page.response.headers['x-robots-tag']?.replace(/[\w-]+\s*:.*/, '');
+  return new RegExp(`\\b(${directive}|none)\\b`, 'i').test(`${header ?? ''},${scanOf(reading)?.robots ?? ''}`);
+}

@@ -1,0 +1,76 @@
+// Hands a page to everything that keeps it: the savers, the extraction and the history.
+import { rm } from 'node:fs/promises';
+import { toArchivedPage } from '../archive/archived-page.js';
+import type { FetchedPage, Saver } from '../archive/page.js';
+import type { Extraction } from '../extract/extraction.js';
+import type { PageResult } from '../extract/page-result.js';
+import type { Visit } from '../frontier/frontier.js';
+import type { Memory } from '../memory/memory.js';
+import type { Mark, Output } from '../state/output.js';
+import { rememberedAs } from './admission.js';
+import type { Topic } from './topic.js';
+
+export interface PageStoreParts {
+  savers: Saver[];
+  memory: Memory;
+  extraction?: Extraction;
+  topic?: Topic;
+}
+
+/** As an output, it removes the temporary files of large bodies once the savers are done with them. */
+export class PageStore implements Output {
+  private spooled: string[] = [];
+  private saved: string[] = [];
+
+  constructor(private readonly parts: PageStoreParts) {}
+
+  remembers(visit: Visit): boolean {
+    return this.parts.memory.has(rememberedAs(visit));
+  }
+
+  /** Does the slow part, and gives the function that writes the page everywhere in one stretch. */
+  prepare(visit: Visit, page: FetchedPage): (() => void) | Promise<() => void> {
+    const { savers, extraction, topic } = this.parts;
+    const write = (result?: PageResult): void => {
+      for (const saver of savers) saver.save(page);
+      if (result) extraction?.write(result);
+      topic?.noteMatch(page);
+      this.remember(visit, topic !== undefined);
+      this.discard(page);
+    };
+    if (extraction === undefined || page.text === undefined) return write;
+    return Promise.resolve(extraction.prepare(toArchivedPage(page))).then((result) => () => write(result));
+  }
+
+  /** An off-topic page is not stored, and need not be examined again. */
+  noteExamined(visit: Visit): void {
+    this.remember(visit, false);
+  }
+
+  noteUnchanged(page: FetchedPage, storedAt: number): void {
+    for (const saver of this.parts.savers) saver.unchanged?.(page, storedAt);
+  }
+
+  discard({ response }: FetchedPage): void {
+    if (response.file) this.spooled.push(response.file.path);
+  }
+
+  async checkpoint(): Promise<Mark> {
+    // Commits never overlap, so the savers have finished with the files of the one before.
+    const unused = this.saved;
+    this.saved = this.spooled;
+    this.spooled = [];
+    await Promise.all(unused.map((path) => rm(path, { force: true })));
+    return {};
+  }
+
+  async sync(): Promise<void> {}
+
+  async close(): Promise<void> {}
+
+  private remember(visit: Visit, onTopic: boolean): void {
+    const { memory } = this.parts;
+    memory.remember(rememberedAs(visit));
+    if (onTopic) memory.rememberTopicMatch(rememberedAs(visit));
+  }
+}

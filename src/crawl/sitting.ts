@@ -1,0 +1,175 @@
+// One sitting of a run: from its first commit to its last, and what there is to say of it.
+import { messageOf, RunError } from '../errors.js';
+import { keepFrontier, writeFailures } from '../frontier/failed-list.js';
+import type { Link } from '../frontier/frontier.js';
+import { PluginError } from '../plugins/load.js';
+import { Committer } from '../state/committer.js';
+import { totalOf } from '../tally.js';
+import { type Assembly, frontierPath, type RunContext } from './assemble.js';
+import type { Stop } from './engine.js';
+import type { CrawlControl, FoundLink } from './hooks.js';
+import { whyNothingStored } from './notes.js';
+import { shapeOf } from './request-shape.js';
+import type { CrawlProgress, CrawlSummary } from './summary.js';
+
+const PROGRESS_MS = 250;
+/** About what a queued URL holds in memory until it is committed. */
+const BYTES_PER_SEED = 200;
+const EDITED =
+  'The task was edited since the interruption. The queued pages and all links found from now on come under the new ' +
+  'rules; pages that were already visited are not visited again. To start over instead, add --fresh.';
+
+export class Sitting {
+  private readonly began = performance.now();
+  private readonly ending = new AbortController();
+
+  constructor(
+    private readonly context: RunContext,
+    private readonly parts: Assembly,
+  ) {}
+
+  async run(): Promise<CrawlSummary> {
+    const { journal, logger, signal, onProgress } = this.context;
+    const { record, engine, frontier } = this.parts;
+    if (journal.resumed)
+      logger.info({ stored: record.counts.stored, queued: frontier.waiting }, 'carrying on an interrupted run');
+    if (record.edited) logger.warn({}, EDITED);
+    const committer = await Committer.start(journal, () => engine.advance());
+    const interrupt = (): void => this.ending.abort();
+    signal?.addEventListener('abort', interrupt);
+    if (signal?.aborted) interrupt();
+    const ticker = onProgress && setInterval(() => this.report(onProgress), PROGRESS_MS);
+    try {
+      await this.begin(committer);
+      const stop = await engine.run(committer, this.ending.signal);
+      this.ending.abort();
+      await committer.finish();
+      return await this.conclude(stop);
+    } finally {
+      this.ending.abort();
+      signal?.removeEventListener('abort', interrupt);
+      clearInterval(ticker);
+      await committer.stop();
+    }
+  }
+
+  private async begin(committer: Committer): Promise<void> {
+    const { task, logger, moreSeeds } = this.context;
+    const { hooks, client, engine } = this.parts;
+    const control: CrawlControl = {
+      logger,
+      signal: this.ending.signal,
+      addSeeds: (seeds) => this.addSeeds(seeds, committer),
+      fetch: (request) => client.send(request),
+      stop: () => this.ending.abort(),
+    };
+    this.warnOfAvoidedSeeds();
+    await control.addSeeds(task.seeds.map((seed) => ({ url: seed.url, ...shapeOf(seed) })));
+    for (const { call } of hooks.onStart) {
+      await call(control).catch((error) =>
+        Promise.reject(error instanceof PluginError ? new RunError(error.message, { cause: error }) : error),
+      );
+    }
+    if (moreSeeds) engine.awaitSeeds(this.drain(moreSeeds, control));
+  }
+
+  private warnOfAvoidedSeeds(): void {
+    for (const { url } of this.context.task.seeds) {
+      const plan = this.parts.admission.plan({ url, seed: true });
+      if ('reason' in plan)
+        this.context.logger.warn({ url }, `skipping the seed ${url}: it is avoided by ${plan.detail}`);
+    }
+  }
+
+  private async drain(source: AsyncIterable<string[]>, { addSeeds, signal }: CrawlControl): Promise<void> {
+    for await (const seeds of source) {
+      if (signal.aborted) return;
+      await addSeeds(seeds);
+    }
+  }
+
+  private async addSeeds(seeds: (string | FoundLink)[], committer: Committer): Promise<void> {
+    const { finder, frontier, engine } = this.parts;
+    if (this.ending.signal.aborted) return;
+    const links: Link[] = seeds.flatMap(
+      (seed) => finder.admitSeed(typeof seed === 'string' ? { url: seed } : seed) ?? [],
+    );
+    frontier.add(links);
+    committer.wrote(1, links.length * BYTES_PER_SEED);
+    engine.advance();
+    await committer.ready();
+  }
+
+  private report(onProgress: (progress: CrawlProgress) => void): void {
+    try {
+      onProgress(this.progress());
+    } catch (error) {
+      this.context.logger.warn({}, `onProgress failed: ${messageOf(error)}`);
+    }
+  }
+
+  private progress(): CrawlProgress {
+    const { record, frontier, engine } = this.parts;
+    const { deferred, inFlight } = engine.scheduler;
+    return {
+      ...structuredClone(record.counts),
+      queued: frontier.waiting + deferred,
+      inFlight,
+      seconds: (performance.now() - this.began) / 1000,
+    };
+  }
+
+  private async conclude(stop: Stop): Promise<CrawlSummary> {
+    const { stateDir, journal, shared } = this.context;
+    const { record, frontier, savers, topic, engine, client, extraction } = this.parts;
+    const progress = this.progress();
+    const finished = stop !== 'interrupted';
+    const failedList = writeFailures(stateDir, frontier.failures());
+    if (finished && failedList && !shared) keepFrontier(stateDir, frontierPath(journal));
+    const report = finished ? await topic?.writeReport(record.counts) : undefined;
+    const { count, urls } = frontier.tooDeep();
+    if (count > 0) progress.skipped['too-deep'] = { count, samples: urls.map((url) => ({ url })) };
+    if (finished && stop !== 'drained') progress.skipped[stop] = { count: progress.queued, samples: [] };
+    return {
+      ...progress,
+      ending: this.endingOf(stop, progress),
+      resumed: journal.resumed,
+      locations: [
+        ...(progress.stored > 0 ? savers.flatMap((saver) => saver.locations()) : []),
+        ...(report ? [report] : []),
+      ],
+      failedList,
+      hosts: engine.scheduler.health(),
+      proxies: client.proxyHealth(),
+      extract: extraction && { ...extraction.summary(), ending: finished ? 'finished' : 'interrupted' },
+      notes: this.notesOn(stop, progress),
+    };
+  }
+
+  private endingOf(stop: Stop, { fetched, failed }: CrawlProgress): CrawlSummary['ending'] {
+    if (stop !== 'drained') return stop === 'interrupted' ? stop : 'budget';
+    const startedFromSeeds = !this.parts.record.retrying && !this.context.shared;
+    return startedFromSeeds && fetched === 0 && totalOf(failed) > 0 ? 'unreachable' : 'finished';
+  }
+
+  private notesOn(stop: Stop, progress: CrawlProgress): string[] {
+    const { task, shared, extract, loaded } = this.context;
+    const { record, sample } = this.parts;
+    const savesNowhere = task.savers.length === 0 && !extract && loaded.length === 0;
+    const notes = [
+      record.edited && EDITED,
+      stop === 'page-budget' && `The crawl stopped at maxPages, ${task.maxPages}.`,
+      stop === 'time-budget' && `The crawl stopped at maxTimeMs, ${task.maxTimeMs}.`,
+      stop !== 'interrupted' &&
+        progress.stored === 0 &&
+        !record.retrying &&
+        !shared &&
+        whyNothingStored(task, progress),
+      progress.stored > 0 &&
+        savesNowhere &&
+        'The task has no saver, so the pages were not kept. Add one, or run with --extract.',
+      stop === 'drained' && sample?.note(),
+    ];
+    return notes.filter((note) => typeof note === 'string');
+  }
+}

@@ -1,0 +1,23 @@
+// Which media types a crawl downloads and stores.
+import type { Visit } from '../frontier/frontier.js';
+import { declaredType, isHtml, isText, isXml } from '../http/media-type.js';
+import type { FilterRule } from '../task/crawl-task.js';
+import type { Plan } from './admission.js';
+import type { Wanted } from './downloader.js';
+
+export function isStorable(type: string, rule: FilterRule | undefined): boolean {
+  if (isHtml(type) || isXml(type)) return true;
+  return (
+    rule?.types?.some((wanted) => (wanted.includes('*') ? type.startsWith(wanted.split('*')[0]) : type === wanted)) ??
+    false
+  );
+}
+
+/** Text is always read, since plugins and JSON rules may find links in it. */
+export function wantedTypes({ listing }: Visit, { rule }: Plan): Wanted {
+  return (status, contentType) => {
+    if (status >= 300) return false;
+    const type = declaredType(contentType);
+    return listing || type === undefined || isText(type) || isStorable(type, rule);
+  };
+}

@@ -1,0 +1,63 @@
+import type { HttpRequest } from '../http/exchange.js';
+import type { Output } from '../state/output.js';
+
+/** A request as it waits in the frontier. Plain data. */
+export interface Visit extends HttpRequest {
+  seed?: boolean;
+  /** A list of links, such as a sitemap: fetched whatever the rules say, and never stored. */
+  listing?: boolean;
+  /** The URL that the rules judge in its place, after a redirect that keeps its action. */
+  judgedAs?: string;
+  /** The URLs that redirected here, first to last. */
+  via?: string[];
+  /** Fields from the page that linked here. */
+  carried?: Record<string, string>;
+}
+
+/** A visit that the rules admit. Two with the same key are the same page. */
+export interface Link {
+  key: string;
+  visit: Visit;
+  priority: number;
+}
+
+export interface Lease {
+  /** The frontier's own name for it. */
+  id: number;
+  visit: Visit;
+  depth: number;
+}
+
+export interface Failure {
+  url: string;
+  reason: string;
+  detail?: string;
+}
+
+/** What is waiting, leased and seen. Every change becomes durable with the run's next commit. */
+export interface Frontier extends Output {
+  /** Visits that are neither leased nor finished. */
+  readonly waiting: number;
+  /** Whether nothing is waiting or leased, here or on any other node. */
+  readonly drained: boolean;
+  /**
+   * `onWork` is told of each host that has visits to take: now, and whenever one that had none gets some.
+   * `onChange` is for news from other nodes: it is called after such work has arrived, or `drained` has changed.
+   */
+  watch(onWork: (host: string) => void, onChange: () => void): void;
+  /** Whether `key` is known, at `depth` or nearer to a seed. When in doubt, false. */
+  has(key: string, depth: number): boolean;
+  /** Adds those that are new, at depth 0. */
+  add(links: Link[]): void;
+  /** A lease that is never finished is offered again by the next sitting. */
+  take(host: string): Lease | undefined;
+  /**
+   * Acknowledges a visit and adds its new links, `step` deeper than it. A URL's depth is the least over all
+   * paths, in whichever order they are found, and it is offered only while that is under the limit.
+   */
+  finish(lease: Lease, links: Link[], step: number): void;
+  fail(lease: Lease, failure: Failure): void;
+  /** The URLs that are known but lie too deep: their number, and a few of them. */
+  tooDeep(): { count: number; urls: string[] };
+  failures(): Iterable<Failure>;
+}

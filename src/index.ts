@@ -1,0 +1,19 @@
+// The whole public API. Whatever is exported here is kept for good.
+import { crawl as runCrawl } from './crawl/crawl.js';
+import type { CrawlOptions } from './crawl/options.js';
+import type { CrawlSummary } from './crawl/summary.js';
+import type { Task } from './task/task.js';
+
+export const crawl: (task: Task, options?: CrawlOptions) => Promise<CrawlSummary> = runCrawl;
+
+export type { CrawlControl, CrawlHooks, CrawlPage, CrawlRequest, FoundLink, Steer } from './crawl/hooks.js';
+export type { CrawlProgress } from './crawl/summary.js';
+export { RunError, TaskError, UsageError } from './errors.js';
+export { type ExtractOptions, extract } from './extract/extract.js';
+export type { Page, PageProcessor, PageSource, RecordHooks, RowSink } from './extract/hooks.js';
+export type { ExtractSummary } from './extract/summary.js';
+export type { HttpResponse } from './http/exchange.js';
+export type { Logger } from './logger.js';
+export type { Row } from './sinks/sink.js';
+export { defineTask, type LoadOptions, loadTask, type TaskInput } from './task/load.js';
+export type { CrawlOptions, CrawlSummary, Task };
