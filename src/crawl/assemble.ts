@@ -115,11 +115,23 @@ function named(instance: CrawlHooks, index: number): LoadedPlugin<CrawlHooks> {
   return { name: instance.name ?? `number ${index + 1}`, instance };
 }
 
-async function openClient({ task, journal, logger, lookup, onClose }: RunContext): Promise<HttpClient> {
+async function openClient({
+  task,
+  journal,
+  logger,
+  lookup,
+  trustedSeeds = [],
+  onClose,
+}: RunContext): Promise<HttpClient> {
   const spoolDir = join(journal.dir, 'spool');
   rmSync(spoolDir, { recursive: true, force: true });
   mkdirSync(spoolDir);
-  const seeds = [...task.seeds.map(({ url }) => url), ...task.sitemaps, ...(task.login ? [task.login.url] : [])];
+  const seeds = [
+    ...task.seeds.map(({ url }) => url),
+    ...task.sitemaps,
+    ...trustedSeeds,
+    ...(task.login ? [task.login.url] : []),
+  ];
   const client = await openHttpClient(task, { seeds, logger, lookup, spoolDir });
   onClose(() => client.close());
   return client;

@@ -34,6 +34,8 @@ export interface CrawlOptions {
 export interface RunOptions extends CrawlOptions {
   /** Stands in for the system's resolver. */
   lookup?: Lookup;
+  /** URLs that count as seeds for the address guard and the task's credentials, and are not crawled. */
+  trustedSeeds?: string[];
   /** Makes this process one of several that share a run. */
   shared?: { runId: string; openFrontier(journal: Journal): Promise<Frontier> };
 }
