@@ -1,0 +1,34 @@
+import { join } from 'node:path';
+import { silentLogger } from '../../src/logger.js';
+import { type Memory, openMemory } from '../../src/memory/memory.js';
+import { Journal } from '../../src/state/journal.js';
+import type { CrawlTask } from '../../src/task/crawl-task.js';
+import { scratch } from '../support/scratch.js';
+
+export async function openSitting(
+  settings: Partial<CrawlTask>,
+  { dir = scratch(), sharedRun = undefined as string | undefined } = {},
+) {
+  const journal = await Journal.open(join(dir, 'state'));
+  const task = { ignoreParams: [], falsePositive: 1e-7, ...settings } as CrawlTask;
+  const memory = await openMemory(task, { journal, logger: silentLogger, sharedRun }).catch(async (error) => {
+    await journal.close(false);
+    throw error;
+  });
+  async function finish(urls: string[] = []): Promise<Memory> {
+    for (const url of urls) memory.remember(url);
+    await journal.commit();
+    await journal.harden();
+    await journal.close(true);
+    return memory;
+  }
+  return { journal, memory, finish };
+}
+
+/** A whole run that stores `urls`. It gives what that run knew of earlier ones. */
+export async function runWith(settings: Partial<CrawlTask>, urls: string[] = []): Promise<Memory> {
+  return (await openSitting(settings)).finish(urls);
+}
+
+export const pages = (from: number, to: number): string[] =>
+  Array.from({ length: to - from }, (_, n) => `http://example.org/news/${from + n}.html`);
