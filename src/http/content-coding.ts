@@ -72,7 +72,7 @@ function hasZlibHeader(bytes: Buffer): boolean {
 
 function looksPlain(bytes: Buffer): boolean {
   const type = mediaTypeOf(undefined, bytes);
-  if (type === 'text/plain') return /^(?:\xef\xbb\xbf|[\t\n\r -~]{4}|[{[\]}]+$)/.test(bytes.toString('latin1', 0, 4));
+  if (type === 'text/plain') return /^(?:\xef\xbb\xbf|[\t\n\r -~]{4}|\{\}$|\[\]$)/.test(bytes.toString('latin1', 0, 4));
   return type !== 'application/octet-stream';
 }
 

@@ -38,7 +38,7 @@ export class LenientParser {
 
   /** Whether the response is whole if the server closes the connection now. */
   get mayEnd(): boolean {
-    return this.state === 'until-close' || this.state === 'trailers' || this.done;
+    return this.state === 'until-close' || this.done;
   }
 
   push(bytes: Buffer): void {

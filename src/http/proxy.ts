@@ -2,7 +2,6 @@ import { unescape as percentDecode } from 'node:querystring';
 import { UsageError } from '../errors.js';
 import { type Endpoint, endpointOf } from './endpoint.js';
 import { HttpError } from './exchange.js';
-import { redactUrl } from './url.js';
 
 export interface ProxyServer extends Endpoint {
   /** Its URL, without the password. */
@@ -18,9 +17,13 @@ export interface ProxyServer extends Endpoint {
 export function parseProxy(text: string, source: string): ProxyServer {
   const address = text.includes('://') ? text.trim() : `http://${text.trim()}`;
   const url = URL.canParse(address) ? new URL(address) : undefined;
-  if (!url?.hostname || !/^(?:https?|socks5h?):$/.test(url.protocol) || url.hash !== '') {
+  if (
+    !url?.hostname ||
+    !/^(?:https?|socks5h?):$/.test(url.protocol) ||
+    /[@#]/.test(url.pathname + url.search + url.hash)
+  ) {
     const form = 'http://, https:// or socks5://, then [user:password@]host:port, with any # / ? in a password escaped';
-    throw new UsageError(`${source}: ${redactUrl(address.replace('#', '%23'))} is not a proxy; write ${form}`);
+    throw new UsageError(`${source}: ${address.replace(/\/\/.*@/s, '//***@')} is not a proxy; write ${form}`);
   }
   const user = percentDecode(url.username);
   const password = percentDecode(url.password);
