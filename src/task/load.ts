@@ -4,7 +4,16 @@ import { decodeTask, readTaskFile } from './decode.js';
 import { fillPlaceholders, type Variables } from './placeholders.js';
 import { type TaskInput, validate } from './schema/task.js';
 import type { Task } from './task.js';
-import { inFileOrder, nodesAlong, type Path, type Reading, toPlain, unreadable, type Written } from './written.js';
+import {
+  BLANK,
+  inFileOrder,
+  nodesAlong,
+  type Path,
+  type Reading,
+  toPlain,
+  unreadable,
+  type Written,
+} from './written.js';
 
 export type { TaskInput };
 
@@ -59,12 +68,12 @@ export async function examineTask(source: Buffer | string, options: ParseOptions
   const written = await readFormat(decodeTask(source, options.file), options, { fill, report });
 
   // Placeholders are filled after parsing, so that their values stay text.
-  const input = toPlain(written, (text, node) =>
-    fillPlaceholders(text, options, (message) => {
-      node.broken = true;
-      unfilled.push({ ...node.place, message });
-    }),
-  );
+  const input = toPlain(written, (text, place) => {
+    const before = unfilled.length;
+    const filled = fillPlaceholders(text, options, (message) => unfilled.push({ ...place, message }));
+    if (filled === '' && text.endsWith(':}')) return BLANK;
+    return unfilled.length === before ? filled : undefined;
+  });
   const file = resolve(options.file);
   const { task, issues = [] } = validate(input, {
     name: defaultName(file),
@@ -73,7 +82,7 @@ export async function examineTask(source: Buffer | string, options: ParseOptions
     now: options.now ?? new Date(),
     placeOf: (path) => ({ place: nodesAlong(written, path).at(-1)?.place }),
   });
-  problems.push(...issues.flatMap(({ path, message }) => locate(written, path, message)));
+  for (const { path, message } of issues) problems.push(locate(written, path, message));
   return { written, task: task && { ...task, file }, problems, unfilled };
 }
 
@@ -105,12 +114,11 @@ async function readFormat(
   return (await import('./formats/yaml.js')).readYaml(text, file, reading);
 }
 
-function locate(root: Written, path: Path, message: string): Problem[] {
+function locate(root: Written, path: Path, message: string): Problem {
   const nodes = nodesAlong(root, path);
   const node = nodes[nodes.length - 1];
-  if (node.incomplete || nodes.some(({ broken }) => broken)) return [];
   const label = nodes.findLast((candidate) => candidate.label)?.label ?? pathText(path);
-  return [{ ...node.place, message: labelled(label, message) }];
+  return { ...node.place, message: labelled(label, message) };
 }
 
 /** `crawl.rules[2].store`. A name is cut at a colon, since `password:secret` is a name to YAML. */

@@ -5,6 +5,8 @@ import type { CrawlTask, FilterRule } from './crawl-task.js';
 import type { ExtractTask } from './extract-task.js';
 import type { Task } from './task.js';
 
+type Compiled = Map<string, UrlPattern>;
+
 const MOST_SEEDS_NAMED = 20;
 const WHOLE_URL = 'a pattern must match the whole URL, so start it with https?:// or .*';
 
@@ -22,28 +24,29 @@ export function taskWarnings(task: Task): Problem[] {
 }
 
 function ruleWarnings(rules: FilterRule[]): Problem[] {
+  const compiled = new Map(rules.flatMap(({ patterns }) => patterns.map((source) => [source, new UrlPattern(source)])));
   return rules.flatMap((rule, index) => {
-    const reason = whyDead(rules, index);
+    const reason = whyDead(rules, index, compiled);
     return reason ? [{ ...rule.place, message: `${nameRule(rules, index)} can never apply: ${reason}` }] : [];
   });
 }
 
-function whyDead(rules: FilterRule[], index: number): string | undefined {
+function whyDead(rules: FilterRule[], index: number, compiled: Compiled): string | undefined {
   const { patterns, negative } = rules[index];
   if (negative && patterns.some(matchesAll)) return 'it is negative, and its pattern matches every URL; remove it';
   if (!negative && patterns.every(cannotBeUrl)) return WHOLE_URL;
   if (!negative && patterns.every(needsFragment)) return 'URLs are matched without their #fragment; remove that part';
   const earlier = rules.slice(0, index);
-  const takers = patterns.map((pattern) => earlier.findIndex((rule) => takes(rule, rules[index], pattern)));
+  const takers = patterns.map((pattern) => earlier.findIndex((rule) => takes(rule, rules[index], pattern, compiled)));
   if (takers.includes(-1)) return undefined;
   return `${nameRule(rules, takers[0])} comes first and takes all its URLs; move it up or remove it`;
 }
 
 /** Whether `first` applies wherever `later` would by its `pattern`. */
-function takes(first: FilterRule, later: FilterRule, pattern: string): boolean {
+function takes(first: FilterRule, later: FilterRule, pattern: string, compiled: Compiled): boolean {
   if (!first.negative && first.patterns.some(matchesAll)) return true;
   if (first.negative && later.negative) return first.patterns.every((own) => later.patterns.includes(own));
-  return !first.negative && !later.negative && first.patterns.some((wide) => includes(wide, pattern));
+  return !first.negative && !later.negative && first.patterns.some((wide) => includes(wide, pattern, compiled));
 }
 
 function matchesAll(pattern: string): boolean {
@@ -51,10 +54,10 @@ function matchesAll(pattern: string): boolean {
 }
 
 /** Only the cases that can be told from the text: the same pattern, a wildcard after the same start, and one URL. */
-function includes(wide: string, narrow: string): boolean {
+function includes(wide: string, narrow: string, compiled: Compiled): boolean {
   if (wide === narrow) return true;
   if (/^https?:(?:[\w/:=&%,~.-]|\\[.?-])*$/.test(narrow))
-    return new UrlPattern(wide).matches(narrow.replaceAll('\\', ''));
+    return compiled.get(wide)?.matches(narrow.replaceAll('\\', '')) === true;
   const start = /^(.*[^\\])\.\*$/.exec(wide)?.[1];
   if (start === undefined || !narrow.startsWith(start)) return false;
   const rest = narrow.slice(start.length);

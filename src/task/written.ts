@@ -9,10 +9,8 @@ export interface Written {
   place: Place;
   /** What the file calls it, where that is not its path. */
   label?: string;
-  /** A problem with it is already reported, so the validator's would only be an echo. */
+  /** A problem with it is already reported. */
   broken?: boolean;
-  /** One of its properties is broken, so problems with it as a whole would be echoes too. */
-  incomplete?: boolean;
 }
 
 /** What a reader needs from the load that it is a part of. */
@@ -22,17 +20,20 @@ export interface Reading {
   report(place: Place, message: string): void;
 }
 
+/** Stands in the validator's input for a value whose problem is already reported. It fails with no further word. */
+export const BROKEN = Symbol('broken');
+
 export const MAX_NESTING = 100;
 const MAX_VALUES = 1_000_000;
 
 /** A bare `007` or `True`: a number or boolean where one is wanted, and its own letters where text is. */
 export class Literal {
   constructor(
-    private readonly value: number | boolean,
+    private readonly value: number | boolean | string,
     private readonly source: string,
   ) {}
 
-  toJSON(): number | boolean {
+  toJSON(): number | boolean | string {
     return this.value;
   }
 
@@ -40,6 +41,9 @@ export class Literal {
     return this.source;
   }
 }
+
+/** What `${NAME:}` gives when NAME is not set: it leaves a property unset, and is empty text anywhere else. */
+export const BLANK = new Literal('', '');
 
 export function literal(value: number | boolean, source: string): Scalar {
   return String(value) === source ? value : new Literal(value, source);
@@ -68,18 +72,24 @@ export function placesIn(text: string, start: Place): (offset: number) => Place 
   };
 }
 
-/** The plain data, with each text passed through `readText`. */
-export function toPlain(root: Written, readText: (text: string, node: Written) => string = (text) => text): unknown {
+/** The plain data, with each text passed through `fill`. Undefined from that marks the text as broken. */
+export function toPlain(
+  root: Written,
+  fill: (text: string, place: Place) => string | Literal | undefined = (text) => text,
+): unknown {
   let count = 0;
   const convert = (node: Written, depth: number): unknown => {
     // Aliases and refs share nodes, so a small file can stand for an endless one.
     if (++count > MAX_VALUES || depth > MAX_NESTING) {
       throw unreadable(node.place, `the task has over ${MAX_VALUES} values or ${MAX_NESTING} levels; simplify it`);
     }
-    const { value } = node;
+    const { value, place } = node;
+    if (node.broken) return BROKEN;
     if (Array.isArray(value)) return value.map((item) => convert(item, depth + 1));
-    if (!(value instanceof Map)) return typeof value === 'string' ? readText(value, node) : value;
-    return Object.fromEntries(Array.from(value, ([key, item]) => [readText(key, item), convert(item, depth + 1)]));
+    if (!(value instanceof Map)) return typeof value === 'string' ? (fill(value, place) ?? BROKEN) : value;
+    return Object.fromEntries(
+      Array.from(value, ([key, item]) => [String(fill(key, item.place) ?? key), convert(item, depth + 1)]),
+    );
   };
   return convert(root, 0);
 }

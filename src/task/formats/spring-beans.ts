@@ -81,7 +81,7 @@ export class BeanReader {
   private readList(element: XmlElement): Written[] {
     const items = childrenOf(element, VALUES, this.reading).map((child) => this.evaluate(child));
     if (element.name !== 'set') return items;
-    return items.filter((item, index) => items.findIndex(({ value }) => value === item.value) === index);
+    return [...new Map(items.map((item) => [item.value, item])).values()];
   }
 
   private readMap(element: XmlElement): Map<string, Written> {

@@ -118,8 +118,7 @@ function instantiate(bean: Bean, name: string, beanClass: BeanClass, reading: Re
     entries.set(path, { value: null, place, label: key, broken: meant.has(key) });
     if (key === beanClass.requires && !meant.has(key)) reading.report(place, `${name} has no ${key}; add it`);
   }
-  const incomplete = [...entries.values()].some((entry) => entry.broken);
-  return { value: entries, place, label: name, incomplete, bean: { name, fits: beanClass.fits, shared } };
+  return { value: entries, place, label: name, bean: { name, fits: beanClass.fits, shared } };
 }
 
 function setAt(entries: Entries, path: string, value: Written): void {

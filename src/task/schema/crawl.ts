@@ -6,7 +6,19 @@ import { instant, timeFormat } from './dates.js';
 import { charset, cssSelector, regex } from './expressions.js';
 import { placePlugin, plugin, pluginKind } from './plugin.js';
 import { filterRule, markedUrl, seed } from './requests.js';
-import { Choice, type Context, isMapping, kinds, list, mapOf, oneOf, refuse, section, shortOrLong } from './shapes.js';
+import {
+  Choice,
+  type Context,
+  isMapping,
+  kinds,
+  list,
+  mapOf,
+  nameList,
+  oneOf,
+  refuse,
+  section,
+  shortOrLong,
+} from './shapes.js';
 import { resolveStart } from './start.js';
 import * as value from './values.js';
 
@@ -113,7 +125,7 @@ function properties(context: Context) {
     followStoredLinks: flag.optional().describe('Make STORE act as FOLLOW_STORE.'),
     order: oneOf(['breadth', 'depth']).default('breadth'),
     encoding: charset.optional().describe('The charset of pages that declare none.'),
-    ignoreParams: list(text).default([]).describe('Query parameters that do not make a URL new, such as utm_*.'),
+    ignoreParams: nameList(text).default([]).describe('Query parameters that do not make a URL new, such as utm_*.'),
     ...limits,
     ...pace,
     ...httpSettings,

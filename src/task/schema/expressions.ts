@@ -1,6 +1,5 @@
 // Values in a language of their own, each checked by the compiler that will run it.
 import { createRequire } from 'node:module';
-import { messageOf } from '../../errors.js';
 import { charsetOf } from '../../http/charset.js';
 import { DateFormat } from '../../java/date-format.js';
 import { JavaRegex } from '../../java/regex.js';
@@ -17,29 +16,30 @@ const jsonPaths = (): typeof import('json-p3') => require('json-p3');
 
 const COMMON_CHARSETS = ['UTF-8', 'GBK', 'GB2312', 'GB18030', 'Big5', 'Shift_JIS', 'EUC-JP', 'EUC-KR', 'ISO-8859-1'];
 
-function compile<Compiled>(language: string, source: string, compiler: (source: string) => Compiled): Compiled {
-  try {
-    return compiler(source);
-  } catch (error) {
-    if (!(error instanceof Error && /SyntaxError$|^JSONPath/.test(error.name))) throw error;
-    throw new SyntaxError(`bad ${language} ${quote(source)}: ${messageOf(error)}`);
-  }
-}
-
-function sourceOf(language: string, compiler: (source: string) => unknown): Schema<string, string> {
+/** `compile` throws a SyntaxError worded for users. */
+function sourceOf(compile: (source: string) => unknown): Schema<string, string> {
   return textAs((source) => {
-    compile(language, source, compiler);
+    compile(source);
     return source;
   });
 }
 
-export const regex = sourceOf('regex', (source) => new JavaRegex(source));
-export const dateFormat = sourceOf('date format', (source) => new DateFormat(source, 'UTC'));
-export const jsonPath = sourceOf('JSONPath', (source) => jsonPaths().jsonpath.compile(source));
-export const cssSelector = sourceOf('CSS selector', (source) => selectors().compileSelector(`css:${source}`));
+export const regex = sourceOf((source) => new JavaRegex(source));
+export const dateFormat = sourceOf((source) => new DateFormat(source, 'UTC'));
+export const cssSelector = sourceOf((source) => selectors().compileSelector(`css:${source}`));
 
-export const nodeSelector = sourceOf('XPath or selector', (source) => {
-  if (!selectors().compileSelector(source).selectsNodes) throw new SyntaxError('it gives a value; select elements');
+export const jsonPath = sourceOf((source) => {
+  const { jsonpath, JSONPathError } = jsonPaths();
+  try {
+    jsonpath.compile(source);
+  } catch (error) {
+    throw error instanceof JSONPathError ? new SyntaxError(`bad JSONPath ${quote(source)}: ${error.message}`) : error;
+  }
+});
+
+export const nodeSelector = sourceOf((source) => {
+  if (!selectors().compileSelector(source).selectsNodes)
+    throw new SyntaxError(`${quote(source)} gives a value; select elements`);
 });
 
 /** A regex whose first group is a field's value. Its blanks are a part of it. */
@@ -47,7 +47,7 @@ export const fieldRegex = new Leaf<string, string>({
   jsonSchema: { type: 'string' },
   read(value) {
     const source = scalarText(value);
-    if (compile('regex', source, () => new JavaRegex(source)).groupCount > 0) return source;
+    if (new JavaRegex(source).groupCount > 0) return source;
     throw new SyntaxError(`the regex ${quote(source)} has no group; put ( ) around the part to keep`);
   },
 });

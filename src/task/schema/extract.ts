@@ -5,7 +5,7 @@ import { suggest } from '../wording.js';
 import { dataSource, isDatabaseUrl, parseDataSource } from './database.js';
 import { fieldRegex, jhql, regex } from './expressions.js';
 import { placePlugin, plugin, pluginKind } from './plugin.js';
-import { type Context, kinds, list, mapOf, oneOf, refuse, section, shortOrLong } from './shapes.js';
+import { type Context, kinds, list, mapOf, nameList, oneOf, refuse, section, shortOrLong } from './shapes.js';
 import {
   count,
   exactText,
@@ -67,7 +67,7 @@ function hidePassword(sink: SinkSpec): SinkSpec {
 function sink(context: Context) {
   const file = { main: 'path', shape: { path: filePath, append: flag.default(false) } } as const;
   const batchSize = count.default(BATCH_SIZE);
-  const keyColumns = list(text).default([]).describe('A row that has the same values in these is replaced.');
+  const keyColumns = nameList(text).default([]).describe('A row that has the same values in these is replaced.');
   const url = textAs((written) => parseWebUrl(written).href);
   const long = kinds({
     stdout: { shape: {} },

@@ -2,7 +2,7 @@
 import type { z } from 'zod/v3';
 import type { Action, FilterRule, RequestShape, Seed } from '../crawl-task.js';
 import { cssSelector, jhql, jsonPath, nodeSelector, regex } from './expressions.js';
-import { type Context, list, mapOf, oneOf, refuse, section, shortOrLong } from './shapes.js';
+import { type Context, list, mapOf, nameList, oneOf, refuse, section, shortOrLong } from './shapes.js';
 import { count, exactText, flag, headers, integer, json, parseWebUrl, text, textAs, token } from './values.js';
 
 /** The property that gives a rule its patterns and its action at once. */
@@ -57,7 +57,7 @@ const ruleProperties = section({
   action: oneOf<Action>(Object.values(ACTION_OF)).optional(),
   negative: flag.default(false).describe('Apply to the URLs that do not match.'),
   priority: integer().optional().describe("Higher goes first, among one host's URLs."),
-  types: list(mediaType).optional().describe('Media types to store beside HTML and XML.'),
+  types: nameList(mediaType).optional().describe('Media types to store beside HTML and XML.'),
   linksWithin: nodeSelector.optional().describe('Take only the links inside this XPath, or css: selector.'),
   jsonLinks: list(jsonPath).optional().describe('JSONPaths to the links of a JSON response.'),
   linkTemplate: text.refine((template) => template.includes('{}'), 'has no {}; put it where the value goes').optional(),

@@ -6,7 +6,7 @@ import type { Place } from '../../errors.js';
 import type { Json } from '../../json.js';
 import { nearestName } from '../../nearest-name.js';
 import { quote, suggest } from '../wording.js';
-import { Literal, type Path } from '../written.js';
+import { BLANK, BROKEN, Literal, type Path } from '../written.js';
 
 export type Schema<Output, Input> = z.ZodType<Output, z.ZodTypeDef, Input>;
 export type JsonSchema = Record<string, Json>;
@@ -33,8 +33,15 @@ export function refuse(issues: z.RefinementCtx, path: Path, message: string): ne
   return z.NEVER;
 }
 
+/** Fails on a broken value, with an empty message that `validate` leaves out. */
+export function requireSound<Value>(value: Value): Value {
+  if (value === BROKEN) throw new SyntaxError('');
+  return value;
+}
+
 function attempt<Output>(input: z.ParseInput, parse: () => z.ParseReturnType<Output>): z.ParseReturnType<Output> {
   try {
+    requireSound(input.data);
     if (input.data === undefined) throw new SyntaxError('is missing; add it');
     return parse();
   } catch (error) {
@@ -93,8 +100,9 @@ export function section<Shape extends z.ZodRawShape>(shape: Shape): Section<Shap
     forms: [object],
     choose(value) {
       if (!isMapping(value)) throw new SyntaxError(`expected properties here, such as ${known.slice(0, 3).join(', ')}`);
-      const given = Object.entries(value).filter(([key, item]) => item != null || !known.includes(key));
-      return [object, Object.fromEntries(given.filter(([, item]) => item !== undefined))];
+      const isUnset = ([key, item]: [string, unknown]): boolean =>
+        item === undefined || ((item === null || item === BLANK) && known.includes(key));
+      return [object, Object.fromEntries(Object.entries(value).filter((entry) => !isUnset(entry)))];
     },
   });
 }
@@ -103,6 +111,15 @@ export function section<Shape extends z.ZodRawShape>(shape: Shape): Section<Shap
 export function list<Output, Input>(item: Schema<Output, Input>, least = 0): Schema<Output[], Input | Input[]> {
   const array = z.array(item).min(least, 'is empty; give at least one value');
   return new Choice({ forms: [item, array], choose: (value) => [array, Array.isArray(value) ? value : [value]] });
+}
+
+/** A list of names, which may also be one text with commas. */
+export function nameList(name: Schema<string, string>): Schema<string[], string | string[]> {
+  const names = list(name);
+  return new Choice({
+    forms: [names],
+    choose: (value) => [names, typeof value === 'string' ? value.split(',') : value],
+  });
 }
 
 /** Names of the user's choosing, each with a value. */
@@ -197,5 +214,5 @@ export function scalarText(value: unknown): string {
   if (Array.isArray(value)) throw new SyntaxError('expected one value, not a list');
   if (isMapping(value))
     throw new SyntaxError('expected one value, not a map; quote text that has ": " or starts with {');
-  return String(value);
+  return String(requireSound(value));
 }

@@ -36,7 +36,7 @@ export function validate(input: unknown, surroundings: Context): Validation {
   const name = text.safeParse(given.name).data ?? surroundings.name;
   const context = { ...surroundings, name, timeZone: timeZone.safeParse(given.timeZone).data };
   const result = taskSchema(context).safeParse(input);
-  if (!result.success) return { issues: result.error.issues };
+  if (!result.success) return { issues: result.error.issues.filter(({ message }) => message !== '') };
   const { $schema, ...task } = result.data;
   return { task: { ...task, name } };
 }

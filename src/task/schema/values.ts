@@ -1,7 +1,7 @@
 // Single values. XML and placeholders give only text, so numbers and booleans are read from text too.
 import type { Json } from '../../json.js';
 import { quote, suggest } from '../wording.js';
-import { Leaf, mapOf, type Schema, scalarText } from './shapes.js';
+import { Leaf, mapOf, requireSound, type Schema, scalarText } from './shapes.js';
 
 const PLACEHOLDER = { type: 'string', pattern: '\\$\\{' };
 /** Node fires a timer at once when it is set for longer. */
@@ -71,7 +71,10 @@ export const falsePositive = new Leaf<number, number>({
   },
 }).default(1e-7);
 
-export const json = new Leaf<Json, Json>({ jsonSchema: {}, read: (value) => JSON.parse(JSON.stringify(value)) });
+export const json = new Leaf<Json, Json>({
+  jsonSchema: {},
+  read: (value) => JSON.parse(JSON.stringify(value, (_, item) => requireSound(item))),
+});
 
 export const filePath = textAs((value) => {
   if (/\p{Cc}/u.test(value)) throw new SyntaxError('holds a control character; write a Windows path with / or \\\\');

@@ -1,0 +1,1 @@
+throw new Error('loading a task must not run its plugins');
