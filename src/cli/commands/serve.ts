@@ -1,0 +1,77 @@
+import { resolve } from 'node:path';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { type LogOptions, logFileOption, logLevelOption, positiveInteger } from '../options.js';
+import { DEFAULT_PORT, dataDirOption } from '../server-options.js';
+import { printError } from '../terminal.js';
+
+interface Options extends LogOptions {
+  port: number;
+  host: string;
+  dataDir: string;
+  store?: string;
+  maxRuns: number;
+  allowHost?: string[];
+  allowPath?: string[];
+  allowEnv?: string[];
+  allowCode?: boolean;
+}
+
+const EXAMPLES = `
+Every request needs a token: the value of CRAWLERENGINE_TOKEN, or else one that is made at the first start.
+Runs that are going on when the server stops, or is killed, carry on at its next start.
+
+Examples:
+  crawlerengine serve
+  crawlerengine serve --port 9000 --data-dir /var/lib/crawlerengine
+  crawlerengine serve --allow-path /srv/archives --allow-env DB_PASSWORD`;
+
+export function define(command: Command): void {
+  command
+    .description('Run jobs on their schedules, and serve the console and its API.')
+    .option('--port <port>', 'the port to listen on; 0 takes a free one', port, DEFAULT_PORT)
+    .option('--host <address>', 'the address to listen on', '127.0.0.1')
+    .addOption(dataDirOption())
+    .addOption(
+      new Option('--store <url>', 'keep the jobs in MySQL: mysql://USER:PASSWORD@HOST/DATABASE').env(
+        'CRAWLERENGINE_STORE',
+      ),
+    )
+    .option('--max-runs <count>', 'how many runs may go on at a time', positiveInteger, 4)
+    .option('--allow-host <name...>', 'further names by which browsers reach this server')
+    .option('--allow-path <path...>', 'folders or files outside the data folder that tasks may use')
+    .option('--allow-env <name...>', "environment variables that tasks may read; '*' for all")
+    .option('--allow-code', "let tasks load plugins and imports, and name the browser's program")
+    .addOption(logLevelOption())
+    .addOption(logFileOption())
+    .addHelpText('after', EXAMPLES)
+    .action(run);
+}
+
+function port(text: string): number {
+  if (!/^\d+$/.test(text) || Number(text) > 65535) throw new InvalidArgumentError('Give a number from 0 to 65535.');
+  return Number(text);
+}
+
+async function run(options: Options): Promise<void> {
+  const [{ serve }, { parseStoreUrl }, { openReporter }, { interruptSignal }] = await Promise.all([
+    import('../../console/serve.js'),
+    import('../../jobs/store/store-url.js'),
+    import('../reporter.js'),
+    import('../interrupt.js'),
+  ]);
+  const { allowCode = false, allowEnv = [], allowPath = [], allowHost = [] } = options;
+  const reporter = await openReporter(options);
+  const interrupted = new Promise((done) => interruptSignal().addEventListener('abort', done));
+  const serving = await serve({
+    ...options,
+    store: options.store ? parseStoreUrl(options.store) : undefined,
+    allowed: { code: allowCode, env: allowEnv, paths: allowPath.map((path) => resolve(path)) },
+    allowedHosts: allowHost,
+    logger: reporter.logger,
+  });
+  if (serving.newToken)
+    printError(`Token: ${serving.newToken.token}\nIt is shown only now, and kept in ${serving.newToken.path}`);
+  printError(`Serving ${serving.dataDir} at ${serving.url}`);
+  await interrupted;
+  await serving.close().finally(reporter.close);
+}

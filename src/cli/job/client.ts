@@ -1,0 +1,80 @@
+// Finds the server, and calls its API.
+import { once } from 'node:events';
+import type { IncomingMessage } from 'node:http';
+import { resolve } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { findAddress, findToken } from '../../console/access.js';
+import { codeOf, messageOf, type Problem, RunError, UsageError } from '../../errors.js';
+import { dataFolderAt } from '../../jobs/data-folder.js';
+import { DEFAULT_PORT } from '../server-options.js';
+
+const PATIENCE_MS = 60_000;
+
+export type Api = <Answer>(method: string, path: string, body?: object) => Promise<Answer>;
+
+export class Unreachable extends RunError {}
+
+/** The server understood the request, and turned it down. */
+export class Refused extends UsageError {
+  constructor(readonly fault: { code: string; message: string; problems?: Problem[] }) {
+    super(fault.message);
+  }
+}
+
+export function connect({ server, dataDir }: { server?: string; dataDir: string }): Api {
+  const folder = dataFolderAt(resolve(dataDir));
+  const local = server && process.env.CRAWLERENGINE_TOKEN ? undefined : findAddress(folder);
+  const base = serverUrl(server || local || `127.0.0.1:${DEFAULT_PORT}`);
+  // The folder's token is for the folder's server alone.
+  const isLocal = local !== undefined && base.origin.replace('//localhost:', '//127.0.0.1:') === new URL(local).origin;
+  const token = findToken(isLocal ? folder : undefined);
+  const notFound = `No server is running on ${folder.root}. Start one with "crawlerengine serve", or name one with --data-dir or --server.`;
+  if (!server && !local && !token) throw new RunError(notFound);
+
+  return async (method, path, body) => {
+    const { status, answer } = await exchange(new URL(`/api${path}`, base), method, token, body).catch((error) => {
+      const cause = codeOf(error) === 'ECONNREFUSED' ? 'nothing listens there' : messageOf(error);
+      throw new Unreachable(
+        `Cannot reach ${base.origin}: ${cause}. ${server ? 'Check the address, and that the server is running.' : notFound}`,
+      );
+    });
+    return readAnswer(status, answer, base.origin);
+  };
+}
+
+function serverUrl(address: string): URL {
+  const written = address.includes('://') ? address : `http://${address}`;
+  if (URL.canParse(written) && /^https?:/.test(written)) return new URL(written);
+  throw new UsageError(`"${address}" is not a server's address; write it as http://127.0.0.1:${DEFAULT_PORT}`);
+}
+
+async function exchange(
+  url: URL,
+  method: string,
+  token?: string,
+  body?: object,
+): Promise<{ status: number; answer: string }> {
+  const { request } = url.protocol === 'https:' ? await import('node:https') : await import('node:http');
+  const headers = { 'content-type': 'application/json', ...(token && { authorization: `Bearer ${token}` }) };
+  const call = request(url, { method, headers, agent: false, signal: AbortSignal.timeout(PATIENCE_MS) });
+  const [response] = (await once(call.end(body && JSON.stringify(body)), 'response')) as [IncomingMessage];
+  return { status: response.statusCode ?? 0, answer: await text(response) };
+}
+
+function readAnswer<Answer>(status: number, answer: string, origin: string): Answer {
+  let parsed: { error?: Refused['fault'] } | undefined;
+  try {
+    parsed = JSON.parse(answer);
+  } catch {
+    // Worded below.
+  }
+  if (status < 300 && parsed) return parsed as Answer;
+  if (!parsed?.error?.code)
+    throw new RunError(`${origin} answered ${status}, and is no CrawlerEngine server. Check the address.`);
+  if (status === 401) {
+    throw new RunError(
+      `${origin} wants its token. Set CRAWLERENGINE_TOKEN to the server's, or unset it and give its --data-dir.`,
+    );
+  }
+  throw status >= 500 ? new RunError(parsed.error.message) : new Refused(parsed.error);
+}

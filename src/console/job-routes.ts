@@ -1,0 +1,72 @@
+import { TaskError } from '../errors.js';
+import { CONTROLS, clearFailed, controlJob } from '../jobs/controls.js';
+import { addJob, changeJob, checkTask, removeJob } from '../jobs/definitions.js';
+import { type JobInput, parseJobInput } from '../jobs/job-input.js';
+import type { Master } from '../jobs/master.js';
+import { listJobs, requireJob, runView, showJob } from '../jobs/queries.js';
+import { numberParameter, readJson } from './request.js';
+import { type Answer, type Call, json, type Route } from './route.js';
+
+export function jobRoutes(master: Master): Route[] {
+  const controls = CONTROLS.map(
+    (control): Route => ({
+      method: 'POST',
+      path: `/api/jobs/:job/${control}`,
+      handle: async ({ params, query }) =>
+        json(runView(await controlJob(master, params.job, control, query.get('fresh') === 'true'))),
+    }),
+  );
+  return [
+    { method: 'GET', path: '/api/jobs', handle: async () => json({ jobs: await listJobs(master) }) },
+    { method: 'POST', path: '/api/jobs', handle: (call) => add(master, call) },
+    { method: 'GET', path: '/api/jobs/:job', handle: async ({ params }) => json(await showJob(master, params.job)) },
+    { method: 'PATCH', path: '/api/jobs/:job', handle: (call) => change(master, call) },
+    { method: 'DELETE', path: '/api/jobs/:job', handle: (call) => remove(master, call) },
+    ...controls,
+    { method: 'GET', path: '/api/jobs/:job/failed', handle: (call) => listFailed(master, call) },
+    {
+      method: 'DELETE',
+      path: '/api/jobs/:job/failed',
+      handle: async ({ params }) => json({ cleared: await clearFailed(master, params.job) }),
+    },
+    { method: 'POST', path: '/api/validate', handle: (call) => validate(master, call) },
+  ];
+}
+
+async function inputOf({ request }: Call): Promise<JobInput> {
+  return parseJobInput(await readJson(request));
+}
+
+async function add(master: Master, call: Call): Promise<Answer> {
+  const name = await addJob(master, await inputOf(call));
+  return json(await showJob(master, name), 201);
+}
+
+async function change(master: Master, call: Call): Promise<Answer> {
+  await changeJob(master, call.params.job, await inputOf(call));
+  return json(await showJob(master, call.params.job));
+}
+
+async function remove(master: Master, { params: { job } }: Call): Promise<Answer> {
+  await removeJob(master, job);
+  return json({ removed: job, workspace: master.confinement.folder.workspace(job) });
+}
+
+async function listFailed({ store, runner }: Master, { params, query }: Call): Promise<Answer> {
+  const offset = numberParameter(query, 'offset') ?? 0;
+  const limit = numberParameter(query, 'limit', 10_000) ?? 100;
+  await requireJob(store.sql, params.job);
+  const failed = await runner.failedUrls(params.job);
+  return json({ total: failed.length, failed: failed.slice(offset, offset + limit) });
+}
+
+async function validate(master: Master, call: Call): Promise<Answer> {
+  const input = await inputOf(call);
+  try {
+    await checkTask(master, input.name ?? 'task', input);
+    return json({ valid: true, problems: [] });
+  } catch (error) {
+    if (!(error instanceof TaskError)) throw error;
+    return json({ valid: false, problems: error.problems });
+  }
+}

@@ -1,0 +1,50 @@
+// The one page that is served without a token. It is whole in itself, so that no other file need be.
+import { createHash } from 'node:crypto';
+import type { IncomingMessage } from 'node:http';
+import { contentPolicy } from './guards.js';
+import type { Answer } from './route.js';
+
+const STYLE = `
+:root { color-scheme: light dark; font: 16px/1.5 system-ui, sans-serif; }
+form { display: grid; gap: 0.75rem; max-width: 22rem; margin: 18vh auto 0; padding: 0 1rem; }
+h1, p { margin: 0; }
+input, button { font: inherit; padding: 0.5rem; }
+[role="alert"] { color: #d33; }`;
+
+const POLICY = contentPolicy(`'sha256-${createHash('sha256').update(STYLE).digest('base64')}'`);
+
+const WORDS = {
+  en: {
+    token: 'Token',
+    submit: 'Log in',
+    refused: 'That is not the token.',
+    hint: 'It is the value of CRAWLERENGINE_TOKEN or, without that, in the file private/token of the data folder.',
+  },
+  zh: {
+    token: '令牌',
+    submit: '登录',
+    refused: '令牌不正确。',
+    hint: '令牌是 CRAWLERENGINE_TOKEN 的值；若未设置，则在数据目录的 private/token 文件中。',
+  },
+};
+
+export function loginPage({ headers }: IncomingMessage, status: number, { refused = false } = {}): Answer {
+  const language = headers['accept-language']?.startsWith('zh') ? 'zh' : 'en';
+  const words = WORDS[language];
+  const body = `<!doctype html>
+<html lang="${language}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>CrawlerEngine</title>
+<style>${STYLE}</style>
+<form method="post" action="/login">
+<h1>CrawlerEngine</h1>
+<label for="token">${words.token}</label>
+<input id="token" name="token" type="password" autocomplete="current-password" required autofocus>
+${refused ? `<p role="alert">${words.refused}</p>` : ''}
+<button>${words.submit}</button>
+<p><small>${words.hint}</small></p>
+</form>
+</html>
+`;
+  return { status, headers: { 'content-type': 'text/html; charset=utf-8', 'content-security-policy': POLICY }, body };
+}

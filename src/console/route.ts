@@ -1,0 +1,56 @@
+// The route table's types, and the answers that routes give.
+import type { IncomingMessage, OutgoingHttpHeaders } from 'node:http';
+import type { Readable } from 'node:stream';
+
+export interface Call {
+  request: IncomingMessage;
+  /** The decoded `:name` segments of the route's path. */
+  params: Record<string, string>;
+  query: URLSearchParams;
+}
+
+export interface Answer {
+  status?: number;
+  headers?: OutgoingHttpHeaders;
+  body?: string | Buffer | Readable;
+}
+
+export interface Route {
+  method: 'GET' | 'POST' | 'PATCH' | 'DELETE';
+  /** Such as `/api/jobs/:job`. */
+  path: string;
+  /** Needs no token. */
+  open?: boolean;
+  handle(call: Call): Answer | Promise<Answer>;
+}
+
+/** A request that is turned down for what it is, whatever the state of the jobs. */
+export class Rejection extends Error {
+  override name = 'Rejection';
+
+  constructor(
+    readonly status: number,
+    readonly code: string,
+    message: string,
+    readonly headers: OutgoingHttpHeaders = {},
+  ) {
+    super(message);
+  }
+}
+
+export function json(value: unknown, status = 200): Answer {
+  return { status, headers: { 'content-type': 'application/json; charset=utf-8' }, body: `${JSON.stringify(value)}\n` };
+}
+
+/** The routes for `path`, whatever their method, each with its parameters still encoded. */
+export function routesFor(routes: Route[], path: string): { route: Route; params: Record<string, string> }[] {
+  const segments = path.split('/');
+  return routes.flatMap((route) => {
+    const parts = route.path.split('/');
+    const fits = (part: string, index: number): boolean =>
+      part.startsWith(':') ? segments[index] !== '' : part === segments[index];
+    if (parts.length !== segments.length || !parts.every(fits)) return [];
+    const named = parts.flatMap((part, index) => (part.startsWith(':') ? [[part.slice(1), segments[index]]] : []));
+    return [{ route, params: Object.fromEntries(named) }];
+  });
+}

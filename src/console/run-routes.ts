@@ -1,0 +1,59 @@
+import { open } from 'node:fs/promises';
+import { fileError } from '../errors.js';
+import type { Master } from '../jobs/master.js';
+import { requireJob, requireRun, runView, showRun } from '../jobs/queries.js';
+import { Refusal } from '../jobs/refusal.js';
+import { seriesOf } from '../jobs/series.js';
+import { readEntries } from '../jobs/store/entries.js';
+import { listRuns } from '../jobs/store/runs.js';
+import { numberParameter, wholeNumber } from './request.js';
+import { type Answer, type Call, json, type Route } from './route.js';
+
+export function runRoutes(master: Master): Route[] {
+  const { sql } = master.store;
+  const ofRun = (suffix: string, handle: (id: number, call: Call) => Promise<Answer>): Route => ({
+    method: 'GET',
+    path: `/api/runs/:run${suffix}`,
+    handle: async (call) => handle((await requireRun(sql, wholeNumber('the run', call.params.run))).id, call),
+  });
+  return [
+    { method: 'GET', path: '/api/runs', handle: (call) => list(master, call) },
+    ofRun('', async (id) => json(await showRun(master, id))),
+    ofRun('/log', async (id, { query }) => {
+      const lines = await readEntries(sql, id, 'log', numberParameter(query, 'after'));
+      return json({ log: lines.map((line) => ({ id: line.id, ...line.entry })) });
+    }),
+    ofRun('/records', async (id) =>
+      json({ records: (await readEntries(sql, id, 'record')).map(({ entry }) => entry) }),
+    ),
+    ofRun('/series', async (id) => {
+      return json({ series: seriesOf((await readEntries(sql, id, 'sample')).map(({ entry }) => entry)) });
+    }),
+    ofRun('/results', (id, { query }) => download(master, id, numberParameter(query, 'file') ?? 0)),
+  ];
+}
+
+async function list({ store }: Master, { query }: Call): Promise<Answer> {
+  const job = query.get('job') ?? undefined;
+  if (job !== undefined) await requireJob(store.sql, job);
+  const limit = numberParameter(query, 'limit', 1000) ?? 50;
+  const runs = await listRuns(store.sql, { job, before: numberParameter(query, 'before'), limit });
+  return json({ runs: runs.map(runView) });
+}
+
+async function download(master: Master, id: number, index: number): Promise<Answer> {
+  const { results, live } = await showRun(master, id);
+  if (live) throw new Refusal('in-use', `run ${id} is still writing its results; wait for it, or suspend it`);
+  const file = results[index];
+  if (!file) throw new Refusal('not-found', `run ${id} has no results file ${index}; it has ${results.length}`);
+  const handle = await open(file.path).catch((error) => Promise.reject(fileError('read', file.path, error)));
+  const name = encodeURIComponent(file.name).replace(/['()*]/g, (sign) => `%${sign.charCodeAt(0).toString(16)}`);
+  return {
+    // Never a type that a browser would show: the file holds what strangers wrote.
+    headers: {
+      'content-type': 'application/octet-stream',
+      'content-disposition': `attachment; filename*=UTF-8''${name}`,
+    },
+    body: handle.createReadStream(),
+  };
+}

@@ -1,0 +1,131 @@
+// Puts the master together: the store, the runner, the HTTP server and the scheduler.
+import { once } from 'node:events';
+import type { Server } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { join } from 'node:path';
+import { codeOf, messageOf, RunError } from '../errors.js';
+import type { Allowances } from '../jobs/confinement.js';
+import { createDataFolder } from '../jobs/data-folder.js';
+import type { JobEvent } from '../jobs/events.js';
+import { localRunner } from '../jobs/local-runner.js';
+import type { Master } from '../jobs/master.js';
+import { Scheduler } from '../jobs/scheduler.js';
+import { JobStore } from '../jobs/store/store.js';
+import type { Logger } from '../logger.js';
+import { acquireLock } from '../state/lock.js';
+import type { DataSource } from '../task/task.js';
+import { VERSION } from '../version.js';
+import { createToken, findToken, publishAddress, tokenPath } from './access.js';
+import { urlHost } from './guards.js';
+import { createHttpServer } from './http-server.js';
+import { jobRoutes } from './job-routes.js';
+import { type Answer, json, type Route } from './route.js';
+import { runRoutes } from './run-routes.js';
+
+export interface ServeOptions {
+  dataDir: string;
+  host: string;
+  port: number;
+  /** By default a SQLite file in the data folder. */
+  store?: DataSource;
+  maxRuns: number;
+  allowed: Allowances;
+  allowedHosts: string[];
+  logger: Logger;
+}
+
+export interface Serving {
+  url: string;
+  dataDir: string;
+  /** Set only when this start made the token. */
+  newToken?: { token: string; path: string };
+  /** Lets the workers finish what is in flight. Their runs go on at the next start. */
+  close(): Promise<void>;
+}
+
+type Cleanup = () => unknown;
+
+export async function serve(options: ServeOptions): Promise<Serving> {
+  const cleanups: Cleanup[] = [];
+  const close = async (): Promise<void> => {
+    for (const cleanup of cleanups.splice(0).reverse()) await cleanup();
+  };
+  try {
+    return { ...(await assemble(options, (cleanup) => cleanups.push(cleanup))), close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
+
+async function assemble(options: ServeOptions, onClose: (cleanup: Cleanup) => void): Promise<Omit<Serving, 'close'>> {
+  const { logger, host, port, maxRuns } = options;
+  const folder = createDataFolder(options.dataDir);
+  const lock = await acquireLock(join(folder.private, 'serve.lock'), {
+    refusal: (pid) => `Process ${pid} already serves ${folder.root}. Stop it, or give another --data-dir.`,
+  });
+  onClose(() => lock.release());
+
+  const store = await JobStore.open(
+    options.store ?? { type: 'sqlite', path: join(folder.private, 'jobs.sqlite') },
+    logger,
+  );
+  onClose(() => store.close());
+  store.subscribe((event) => logEvent(event, logger));
+  const confinement = { folder, allowed: options.allowed };
+  const master: Master = { store, confinement, runner: localRunner(confinement) };
+
+  const knownToken = findToken(folder);
+  const token = knownToken ?? createToken(folder);
+  const server = createHttpServer({
+    routes: routesOf(master),
+    token,
+    allowedHosts: [host, ...options.allowedHosts],
+    logger,
+  });
+  const url = await listen(server, host, port);
+  onClose(() => server.close().closeAllConnections());
+  onClose(publishAddress(folder, url));
+
+  const scheduler = new Scheduler({ store, runner: master.runner, maxRuns, logger });
+  onClose(() => scheduler.close());
+  return { url, dataDir: folder.root, newToken: knownToken ? undefined : { token, path: tokenPath(folder) } };
+}
+
+function routesOf(master: Master): Route[] {
+  return [
+    { method: 'GET', path: '/healthz', open: true, handle: () => health(master) },
+    { method: 'GET', path: '/api/version', handle: () => json({ version: VERSION, api: 1 }) },
+    ...jobRoutes(master),
+    ...runRoutes(master),
+  ];
+}
+
+function health({ store }: Master): Promise<Answer> {
+  return store.sql.all('SELECT 1').then(
+    () => json({ status: 'ok' }),
+    () => json({ status: 'store-unreachable' }, 503),
+  );
+}
+
+async function listen(server: Server, host: string, port: number): Promise<string> {
+  try {
+    await once(server.listen(port, host), 'listening');
+  } catch (error) {
+    const cause = codeOf(error) === 'EADDRINUSE' ? 'it is in use' : messageOf(error);
+    throw new RunError(`cannot listen on ${urlHost(host)}:${port}: ${cause}; give another --port or --host`);
+  }
+  const bound = server.address() as AddressInfo;
+  return `http://${['0.0.0.0', '::'].includes(bound.address) ? '127.0.0.1' : urlHost(bound.address)}:${bound.port}`;
+}
+
+function logEvent(event: JobEvent, logger: Logger): void {
+  if (event.type === 'run-state') {
+    const { job, id, state, reason } = event.run;
+    logger[state === 'FAILED' ? 'error' : 'info']({ job, run: id, state, reason }, `run ${id} of ${job} is ${state}`);
+  } else if (event.type === 'tick-skipped') {
+    const { job, reason } = event;
+    const why = reason === 'overlap' ? 'its last run has not ended' : 'it was missed';
+    logger.warn({ job, tick: new Date(event.tick).toISOString() }, `skipped a tick of ${job}: ${why}`);
+  }
+}

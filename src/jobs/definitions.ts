@@ -1,0 +1,95 @@
+// Adding, changing and removing jobs.
+import { randomBytes } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
+import { decodeTask } from '../task/decode.js';
+import type { Task } from '../task/task.js';
+import { firstTick } from './cron.js';
+import { carriesSeeds, checkEdges, edgesFrom } from './dependencies.js';
+import type { Job } from './job.js';
+import type { JobInput } from './job-input.js';
+import { loadJobTask } from './job-task.js';
+import { stateOf } from './lifecycle.js';
+import type { Master } from './master.js';
+import { requireJob } from './queries.js';
+import { Refusal } from './refusal.js';
+import { restoreSecrets } from './secrets.js';
+import { checkAction } from './states.js';
+import { deleteSignal } from './store/handover.js';
+import { allJobs, deleteJob, findJob, findTask, type StoredTask, writeJob, writeTask } from './store/jobs.js';
+import { pendingRuns } from './store/runs.js';
+import type { Step } from './store/store.js';
+
+/** Loads the task that saving `input` would give the job. Throws TaskError. */
+export async function checkTask(
+  { store, confinement }: Master,
+  name: string,
+  input: JobInput,
+): Promise<{ stored: StoredTask; loaded: Task }> {
+  const before = await findTask(store.sql, name);
+  const text = input.task ?? before?.task.text;
+  if (text === undefined) throw new Refusal('invalid', 'task: give the text of the task');
+  const salt = before?.salt ?? randomBytes(16).toString('hex');
+  const task = restoreSecrets(
+    { text: decodeTask(text, name), define: input.define ?? before?.task.define ?? {} },
+    before?.task,
+    salt,
+  );
+  const fed = (input.after ?? (await findJob(store.sql, name))?.after ?? []).some(carriesSeeds);
+  const loaded = await loadJobTask({ job: name, task, fed, startedAt: Date.now() }, confinement);
+  return { stored: { task, salt }, loaded };
+}
+
+export async function addJob(master: Master, input: JobInput): Promise<string> {
+  const { name } = input;
+  if (name === undefined) throw new Refusal('invalid', 'name: give the job a name');
+  const { stored } = await checkTask(master, name, input);
+  await master.store.step(async (step) => {
+    // On some disks, names that differ only in case would share a workspace.
+    const taken = (await allJobs(step.sql)).find((job) => job.name.toLowerCase() === name.toLowerCase());
+    if (taken) throw new Refusal('exists', `there is a job ${taken.name} already`);
+    await save(step, { name, after: [], nodes: 1, createdAt: step.now, updatedAt: step.now }, input, stored);
+  });
+  return name;
+}
+
+/** A run that is going on takes up the changed task at its next sitting. */
+export async function changeJob(master: Master, name: string, input: JobInput): Promise<void> {
+  await requireJob(master.store.sql, name);
+  if ((input.name ?? name) !== name) throw new Refusal('invalid', 'a job cannot be renamed; add it under the new name');
+  const { stored } = await checkTask(master, name, input);
+  await master.store.step(async (step) => save(step, await requireJob(step.sql, name), input, stored));
+}
+
+async function save(step: Step, before: Job, input: JobInput, stored: StoredTask): Promise<void> {
+  const { after = before.after, nodes = before.nodes } = input;
+  const job: Job = { ...before, after, nodes, updatedAt: step.now };
+  if (input.schedule !== undefined && !isDeepStrictEqual(input.schedule, before.schedule)) {
+    job.schedule = input.schedule ?? undefined;
+    job.nextTick = job.schedule && firstTick(job.schedule, step.now);
+  }
+  checkEdges(job, await allJobs(step.sql));
+  for (const edge of before.after) {
+    const kept = after.some(({ job, mode }) => job === edge.job && mode === edge.mode);
+    if (!kept) await deleteSignal(step.sql, job.name, edge.job);
+  }
+  await writeJob(step.sql, job);
+  await writeTask(step.sql, job.name, stored);
+  step.emit({ type: 'job-saved', job: job.name });
+}
+
+/** Its runs go with it. Its workspace stays. */
+export async function removeJob({ store, runner }: Master, name: string): Promise<void> {
+  await store.step(async (step) => {
+    checkAction(name, await stateOf(step.sql, await requireJob(step.sql, name)), 'remove');
+    if ((await pendingRuns(step.sql)).some(({ job }) => job === name)) {
+      throw new Refusal('in-use', `cannot remove job ${name}: its workers are still ending; try again in a moment`);
+    }
+    const dependants = edgesFrom(name, await allJobs(step.sql)).map(({ dependant }) => dependant.name);
+    if (dependants.length > 0) {
+      throw new Refusal('in-use', `cannot remove job ${name}: it is an upstream of ${dependants.join(', ')}`);
+    }
+    await deleteJob(step.sql, name);
+    step.emit({ type: 'job-removed', job: name });
+  });
+  await runner.forget(name);
+}

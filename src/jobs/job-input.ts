@@ -1,0 +1,58 @@
+// A job as a client describes it.
+import { z } from 'zod';
+import { messageOf } from '../errors.js';
+import { UrlPattern } from '../java/url-pattern.js';
+import { nearestName } from '../nearest-name.js';
+import { Refusal } from './refusal.js';
+
+/** It becomes the name of a folder, on any system. */
+const NAME = /^(?!(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$))[\p{L}\p{N}][\p{L}\p{N}_.-]{0,63}(?<!\.)$/iu;
+
+const name = z
+  .string()
+  .regex(NAME, 'use up to 64 letters, digits, dots, hyphens and underscores, starting with a letter or digit');
+
+const javaRegex = z.string().superRefine((pattern, context) => {
+  try {
+    new UrlPattern(pattern);
+  } catch (error) {
+    context.addIssue(messageOf(error));
+  }
+});
+
+const schedule = z.strictObject({
+  cron: z.string().trim().max(200),
+  timeZone: z.string().optional(),
+  missed: z.enum(['once', 'skip']).default('once'),
+});
+
+const edge = z.strictObject({
+  job: name,
+  mode: z.enum(['serial', 'parallel']).default('serial'),
+  links: javaRegex.optional(),
+  field: z.string().min(1).optional(),
+});
+
+const jobInput = z.strictObject({
+  name: name.optional(),
+  task: z.string().optional(),
+  define: z.record(z.string(), z.string()).optional(),
+  schedule: schedule.nullable().optional(),
+  after: z.array(edge).max(100).optional(),
+  nodes: z.union([z.int().min(1).max(1000), z.array(z.string().min(1).max(100)).min(1)]).optional(),
+});
+
+const PROPERTIES = [jobInput, schedule, edge].flatMap(({ shape }) => Object.keys(shape));
+
+/** What is left out stays as it is or, in a new job, takes its default. */
+export type JobInput = z.output<typeof jobInput>;
+
+export function parseJobInput(body: unknown): JobInput {
+  const parsed = jobInput.safeParse(body);
+  if (parsed.success) return parsed.data;
+  const faults = parsed.error.issues.map((issue) => {
+    const meant = issue.code === 'unrecognized_keys' && nearestName(issue.keys[0], PROPERTIES);
+    return `${issue.path.join('.') || 'the job'}: ${issue.message}${meant ? `; did you mean "${meant}"?` : ''}`;
+  });
+  throw new Refusal('invalid', faults.join('\n'));
+}

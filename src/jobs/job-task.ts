@@ -1,0 +1,32 @@
+import { join } from 'node:path';
+import { type Problem, TaskError } from '../errors.js';
+import { parseTask } from '../task/load.js';
+import type { Task } from '../task/task.js';
+import { type Confinement, confinementProblems, environmentOf } from './confinement.js';
+import type { WorkOrder } from './runner.js';
+
+/**
+ * Loads a job's task, confined. The master does so when the task is saved, and the worker before each sitting,
+ * because dates, links on the disk and the operator's allowances change meanwhile.
+ */
+export async function loadJobTask(
+  { job, task, fed, startedAt }: Pick<WorkOrder, 'job' | 'task' | 'fed' | 'startedAt'>,
+  confinement: Confinement,
+): Promise<Task> {
+  // The loader takes the task's default name from this, and looks for plugins and imports beside it.
+  const file = join(confinement.folder.workspace(job), `${job}.task`);
+  const asTaskError = (problems: Problem[]): TaskError =>
+    new TaskError(problems.map((problem) => ((problem.file ?? file) === file ? { ...problem, file: job } : problem)));
+  const loaded = await parseTask(task.text, {
+    file,
+    define: task.define,
+    env: environmentOf(confinement.allowed.env),
+    now: new Date(startedAt),
+    allowImports: confinement.allowed.code,
+    seedsOptional: fed,
+  }).catch((error) => Promise.reject(error instanceof TaskError ? asTaskError(error.problems) : error));
+  const problems = confinementProblems(loaded, job, confinement);
+  if (!loaded.crawl && !loaded.extract) problems.push({ message: 'a job needs a task that crawls or extracts' });
+  if (problems.length > 0) throw asTaskError(problems);
+  return loaded;
+}

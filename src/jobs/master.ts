@@ -1,0 +1,10 @@
+import type { Confinement } from './confinement.js';
+import type { Runner } from './runner.js';
+import type { JobStore } from './store/store.js';
+
+/** What the operations on jobs work with. They change only the store, so they need no Scheduler beside them. */
+export interface Master {
+  store: JobStore;
+  runner: Runner;
+  confinement: Confinement;
+}

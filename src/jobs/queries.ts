@@ -1,0 +1,110 @@
+// Jobs and runs as clients see them.
+import { statSync } from 'node:fs';
+import { basename, resolve } from 'node:path';
+import { nearestName } from '../nearest-name.js';
+import type { Session } from '../sql/driver.js';
+import { pathFault } from './confinement.js';
+import type { Job, Run, RunSummary, TaskText, Worker } from './job.js';
+import type { Master } from './master.js';
+import { Refusal } from './refusal.js';
+import { maskSecrets } from './secrets.js';
+import { actionsOf, type JobAction, type JobState } from './states.js';
+import { findSummary } from './store/entries.js';
+import { allJobs, findJob, findTask } from './store/jobs.js';
+import { findRun, latestRuns, workersOf } from './store/runs.js';
+
+export type RunView = Omit<Run, 'losses' | 'following' | 'sampling'>;
+
+export interface JobView extends Omit<Job, 'lastRun'> {
+  state: JobState;
+  actions: JobAction[];
+  lastRun?: RunView;
+}
+
+export interface JobDetail extends JobView, Omit<TaskText, 'text'> {
+  /** With its secrets masked. */
+  task: string;
+  workspace: string;
+}
+
+export interface ResultFile {
+  name: string;
+  path: string;
+  bytes: number;
+}
+
+export interface RunDetail extends RunView {
+  summary?: RunSummary;
+  workers: (Omit<Worker, 'run' | 'progress' | 'outcome'> & { totals?: Run['totals'] })[];
+  results: ResultFile[];
+}
+
+export async function requireJob(sql: Session, name: string): Promise<Job> {
+  const job = await findJob(sql, name);
+  if (job?.name === name) return job;
+  const meant = nearestName(
+    name,
+    (await allJobs(sql)).map((other) => other.name),
+  );
+  throw new Refusal('not-found', `there is no job ${name}${meant ? `; did you mean ${meant}?` : ''}`);
+}
+
+export async function requireRun(sql: Session, id: number): Promise<Run> {
+  const run = await findRun(sql, id);
+  if (!run) throw new Refusal('not-found', `there is no run ${id}`);
+  return run;
+}
+
+export function runView({ losses: _losses, following: _following, sampling: _sampling, ...view }: Run): RunView {
+  return view;
+}
+
+function jobView(job: Job, run: Run | undefined): JobView {
+  const state = run?.state ?? 'READY';
+  return { ...job, state, actions: actionsOf(state), lastRun: run && runView(run) };
+}
+
+export async function listJobs({ store }: Master): Promise<JobView[]> {
+  const [jobs, runs] = await Promise.all([allJobs(store.sql), latestRuns(store.sql)]);
+  const latest = new Map(runs.map((run) => [run.job, run]));
+  return jobs.map((job) => jobView(job, latest.get(job.name)));
+}
+
+export async function showJob({ store, confinement }: Master, name: string): Promise<JobDetail> {
+  const job = await requireJob(store.sql, name);
+  const stored = await findTask(store.sql, name);
+  if (!stored) throw new Refusal('not-found', `there is no job ${name}`);
+  const { text, ...masked } = maskSecrets(stored.task, stored.salt);
+  const view = jobView(job, await findRun(store.sql, job.lastRun));
+  return { ...view, task: text, ...masked, workspace: confinement.folder.workspace(name) };
+}
+
+export async function showRun(master: Master, id: number): Promise<RunDetail> {
+  const { sql } = master.store;
+  const run = await requireRun(sql, id);
+  const summary = await findSummary(sql, id);
+  const workers = (await workersOf(sql, id)).map(({ run: _run, outcome: _outcome, progress, ...worker }) => ({
+    ...worker,
+    totals: progress?.totals,
+  }));
+  return { ...runView(run), summary, workers, results: resultFiles(master, run.job, summary) };
+}
+
+/** The files of rows, then of pages, that the run wrote on this machine and that its task may still touch. */
+function resultFiles({ confinement }: Master, job: string, summary: RunSummary = {}): ResultFile[] {
+  const locations = [
+    ...(summary.extract?.sinks ?? []).map(({ location }) => location),
+    ...(summary.crawl?.locations ?? []),
+  ];
+  return locations.flatMap((location) => {
+    const path = resolve(confinement.folder.workspace(job), location);
+    if (pathFault(path, job, confinement)) return [];
+    try {
+      const stats = statSync(path);
+      return stats.isFile() ? [{ name: basename(path), path, bytes: stats.size }] : [];
+    } catch {
+      // It has been moved away, or it names a database or a URL.
+      return [];
+    }
+  });
+}

@@ -1,0 +1,129 @@
+// What the master does with each message from a worker.
+import type { Outcome, Run, Worker } from './job.js';
+import { moveRun, moveWorker, parallelUpstreams } from './lifecycle.js';
+import type { Reply, WorkerId, WorkerMessage } from './runner.js';
+import { latestOf, liveRun } from './sittings.js';
+import { hasWorkerEnded, type WorkerState } from './states.js';
+import { addLog, addRecords, addSample } from './store/entries.js';
+import { addSeeds, seedsAfter } from './store/handover.js';
+import { allJobs } from './store/jobs.js';
+import { findRun, workersOf, writeRun } from './store/runs.js';
+import type { JobStore, Step } from './store/store.js';
+import { mergeProgress } from './summaries.js';
+
+type Message<Type> = Extract<WorkerMessage, { type: Type }>;
+
+const FIRST_SAMPLE_MS = 900;
+
+export function takeReport(store: JobStore, from: WorkerId, message: WorkerMessage): Promise<Reply> {
+  return store.step(async (step) => {
+    const run = await liveRun(step.sql, from);
+    if (!run) return { type: 'stale' };
+    const workers = await workersOf(step.sql, run.id);
+    const worker = findWorker(step, run, workers, from);
+    if (hasWorkerEnded(worker.state)) return { type: 'stale' };
+    if (message.type === 'want-seeds') return giveSeeds(step, run, message);
+    if (message.type === 'carry') await keepSeeds(step, message);
+    else if (message.type === 'progress') await takeProgress(step, run, worker, workers, message);
+    else await takeNews(step, run, worker, message);
+    return { type: 'ok' };
+  });
+}
+
+/** A worker that is heard for the first time joins `workers`. */
+function findWorker(step: Step, run: Run, workers: Worker[], from: WorkerId): Worker {
+  const known = workers.find(({ sitting, name }) => sitting === from.sitting && name === from.name);
+  if (known) return known;
+  const worker: Worker = { ...from, state: 'READY', startedAt: step.now, seenAt: step.now };
+  workers.push(worker);
+  step.emit({ type: 'worker-state', job: run.job, worker });
+  return worker;
+}
+
+async function takeNews(
+  step: Step,
+  run: Run,
+  worker: Worker,
+  message: Message<'ready' | 'ended' | 'lost'>,
+): Promise<void> {
+  Object.assign(worker, { seenAt: step.now, pagesPerSecond: undefined });
+  switch (message.type) {
+    case 'ready':
+      worker.pid = message.pid;
+      return moveWorker(step, run.job, worker, worker.state);
+    case 'ended':
+      worker.outcome = message.outcome;
+      return moveWorker(step, run.job, worker, endingOf(run, message.outcome));
+    case 'lost':
+      await addLog(step.sql, run.id, [{ at: step.now, level: 'error', message: message.reason, worker: worker.name }]);
+      return moveWorker(step, run.job, worker, 'DESTROY');
+  }
+}
+
+function endingOf(run: Run, { ending }: Outcome): WorkerState {
+  if (ending === 'finished') return 'FINISHED';
+  return ending === 'failed' || run.state === 'STOP' || run.state === 'FAILED' ? 'STOPED' : 'SUSPEND';
+}
+
+async function takeProgress(
+  step: Step,
+  run: Run,
+  worker: Worker,
+  workers: Worker[],
+  { progress, idle, log, records }: Message<'progress'>,
+): Promise<void> {
+  if (progress && worker.progress && step.now > worker.seenAt) {
+    const pages = progress.totals.pages - worker.progress.totals.pages;
+    worker.pagesPerSecond = (Math.max(0, pages) * 1000) / (step.now - worker.seenAt);
+  }
+  Object.assign(worker, { seenAt: step.now, progress: progress ?? worker.progress });
+  await moveWorker(step, run.job, worker, idle && worker.state !== 'READY' ? 'WAITED' : 'STARTED');
+  await addLog(
+    step.sql,
+    run.id,
+    log.map((line) => ({ ...line, worker: worker.name })),
+  );
+  await addRecords(step.sql, run.id, records);
+  if (progress) await updateTotals(step, run, workers);
+}
+
+async function updateTotals(step: Step, run: Run, workers: Worker[]): Promise<void> {
+  const progress = mergeProgress(latestOf(workers, (worker) => worker.progress));
+  // Until a sitting ends, its workers know only of the rows that they made in it.
+  run.totals = { ...progress.totals, rows: Math.max(run.totals.rows, progress.totals.rows) };
+  run.pagesPerSecond = workers
+    .filter(({ state }) => !hasWorkerEnded(state))
+    .reduce((sum, { pagesPerSecond = 0 }) => sum + pagesPerSecond, 0);
+  const { at, everyMs } = run.sampling ?? { at: 0, everyMs: FIRST_SAMPLE_MS };
+  if (step.now - at >= everyMs) {
+    const thinned = await addSample(step.sql, run.id, { ...progress, at: step.now, sitting: run.sitting });
+    run.sampling = { at: step.now, everyMs: thinned ? everyMs * 2 : everyMs };
+  }
+  await writeRun(step.sql, run);
+  step.emit({ type: 'run-progress', run });
+}
+
+async function keepSeeds(step: Step, { seeds }: Message<'carry'>): Promise<void> {
+  // A dependant may have been removed since the sitting began.
+  const jobs = new Set((await allJobs(step.sql)).map(({ name }) => name));
+  await addSeeds(
+    step.sql,
+    seeds.filter(([job]) => jobs.has(job)),
+  );
+}
+
+async function giveSeeds(step: Step, run: Run, { after, idle }: Message<'want-seeds'>): Promise<Reply> {
+  const seeds = await seedsAfter(step.sql, run.job, after);
+  const through = seeds.at(-1)?.id;
+  if (through !== undefined) return { type: 'seeds', urls: seeds.map(({ url }) => url), through, more: true };
+  const upstreams = await Promise.all(parallelUpstreams(run).map((id) => findRun(step.sql, id)));
+  const unfinished = upstreams.filter(
+    (upstream): upstream is Run => upstream !== undefined && upstream.state !== 'FINISHED',
+  );
+  const atRest = unfinished.every(({ live, state }) => !live && state !== 'WAITING_EXECUTED');
+  if (unfinished.length > 0 && atRest && idle && run.state === 'EXECUTING') {
+    const [{ job, state }] = unfinished;
+    await moveRun(step, run, state, { reason: `its upstream ${job} is ${state}`, following: true });
+  }
+  return { type: 'seeds', urls: [], through: after, more: unfinished.length > 0 };
+}

@@ -1,0 +1,69 @@
+// The seam between the master and whatever runs its workers. All that crosses it is plain JSON.
+import type { Edge, Job, LogLine, Outcome, Progress, SampleRecord, TaskText } from './job.js';
+
+/** One sitting of a run, as each of its workers is told it. */
+export interface WorkOrder {
+  job: string;
+  run: number;
+  sitting: number;
+  nodes: Job['nodes'];
+  task: TaskText;
+  /** When the run began: `#today#` stays that day in later sittings. */
+  startedAt: number;
+  retryFailed: boolean;
+  /** The worker must ask for seeds until it is told that there are no more. */
+  fed: boolean;
+  /** What its dependants take from it. Here `job` is the dependant. */
+  carries: Pick<Edge, 'job' | 'links' | 'field'>[];
+}
+
+export type WorkerMessage =
+  | { type: 'ready'; pid?: number }
+  /** The heartbeat, with what the worker has gathered since the last. */
+  | { type: 'progress'; progress?: Progress; idle: boolean; log: LogLine[]; records: SampleRecord[] }
+  /** Seeds for dependants, by job. The reply means that the store holds them. */
+  | { type: 'carry'; seeds: [job: string, url: string][] }
+  /** `idle` means that every seed up to `after` has been dealt with. */
+  | { type: 'want-seeds'; after: number; idle: boolean }
+  | { type: 'ended'; outcome: Outcome }
+  /** Sent for a worker that died without a word. */
+  | { type: 'lost'; reason: string };
+
+export type Reply =
+  | { type: 'ok' }
+  /** `more` is false once no seed can follow these. */
+  | { type: 'seeds'; urls: string[]; through: number; more: boolean }
+  /** The sitting is over and the message was dropped. The worker must leave at once, committing nothing more. */
+  | { type: 'stale' };
+
+export interface WorkerId {
+  run: number;
+  sitting: number;
+  name: string;
+  node: string;
+}
+
+/** Hands a message to the master. It needs nothing but the store, so any master can take it. */
+export type Report = (from: WorkerId, message: WorkerMessage) => Promise<Reply>;
+
+export interface Sitting {
+  /** Asks the workers to finish what is in flight and keep their place. */
+  halt(): void;
+  /** Resolves when each worker's `ended` or `lost` has been reported. A rejection fails the run. */
+  ended: Promise<void>;
+}
+
+export interface FailedUrl {
+  url: string;
+  reason: string;
+  detail?: string;
+}
+
+export interface Runner {
+  start(order: WorkOrder, report: Report): Sitting;
+  /** The URLs that failed for good and that a retry would fetch. */
+  failedUrls(job: string): Promise<FailedUrl[]>;
+  clearFailed(job: string): Promise<void>;
+  /** Drops the place that was kept for a removed job. Its results stay. */
+  forget(job: string): Promise<void>;
+}

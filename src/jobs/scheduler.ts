@@ -1,0 +1,127 @@
+// Makes the world match the store: fires triggers, starts queued runs and halts those that should not be running.
+// It remembers nothing but its own sittings, so a master that is killed loses nothing.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf } from '../errors.js';
+import type { Logger } from '../logger.js';
+import { isFault } from '../sql/driver.js';
+import { takeReport } from './reports.js';
+import type { Runner, Sitting, WorkOrder } from './runner.js';
+import { beginSitting, endSitting, nextToStart, type Upset } from './sittings.js';
+import { pendingRuns } from './store/runs.js';
+import type { JobStore } from './store/store.js';
+import { fireDependants, fireTicks } from './triggers.js';
+
+const POLL_MS = 250;
+const STORE_RETRY_MS = 1000;
+
+export interface SchedulerOptions {
+  store: JobStore;
+  runner: Runner;
+  /** How many runs may have workers at a time. */
+  maxRuns: number;
+  logger: Logger;
+}
+
+export class Scheduler {
+  private readonly sittings = new Map<WorkOrder, Sitting>();
+  private readonly loop: Promise<void>;
+  private closing = false;
+  private wake = (): void => {};
+  /** The store may show sittings that nobody attends to: those of a dead master, or of a step that failed. */
+  private recovering = true;
+
+  /** Takes over at once: sittings that another master began are ended, and their runs queued again. */
+  constructor(private readonly options: SchedulerOptions) {
+    const unsubscribe = options.store.subscribe(({ type }) => {
+      if (type === 'run-state' || type === 'run-summary') this.wake();
+    });
+    this.loop = this.keepPassing().finally(unsubscribe);
+  }
+
+  /** Halts the workers. Their runs are queued, to go on under the next master. */
+  async close(): Promise<void> {
+    this.closing = true;
+    this.wake();
+    await this.loop;
+    const sittings = [...this.sittings.values()];
+    for (const sitting of sittings) sitting.halt();
+    await Promise.all(sittings.map(({ ended }) => ended));
+  }
+
+  private async keepPassing(): Promise<void> {
+    let lastFault: string | undefined;
+    while (!this.closing) {
+      let timer: NodeJS.Timeout | undefined;
+      const woken = new Promise<void>((resolve) => {
+        this.wake = resolve;
+        timer = setTimeout(resolve, lastFault ? STORE_RETRY_MS : POLL_MS);
+      });
+      try {
+        await this.pass();
+        if (lastFault) this.options.logger.info({}, 'scheduling again');
+        lastFault = undefined;
+      } catch (error) {
+        if (messageOf(error) !== lastFault) this.options.logger.error({}, `cannot schedule: ${messageOf(error)}`);
+        lastFault = messageOf(error);
+        this.recovering = true;
+      }
+      await woken;
+      clearTimeout(timer);
+    }
+  }
+
+  private async pass(): Promise<void> {
+    const { store, maxRuns } = this.options;
+    if (this.recovering) await this.recover();
+    await fireTicks(store);
+    await fireDependants(store);
+    const pending = await pendingRuns(store.sql);
+    for (const [order, sitting] of this.sittings) {
+      const run = pending.find(({ id }) => id === order.run);
+      if (run?.state !== 'EXECUTING' || run.sitting !== order.sitting) sitting.halt();
+    }
+    if (this.closing || !nextToStart(pending, maxRuns)) return;
+    // Beginning a sitting wakes the next pass, which begins the next.
+    const order = await store.step((step) => beginSitting(step, maxRuns));
+    if (order) this.attend(order);
+  }
+
+  private async recover(): Promise<void> {
+    this.recovering = false;
+    await this.options.store.step(async (step) => {
+      const attended = [...this.sittings.keys()].map(({ run }) => run);
+      for (const { id, sitting } of await pendingRuns(step.sql)) {
+        if (!attended.includes(id)) await endSitting(step, { run: id, sitting }, { type: 'master-lost' });
+      }
+    });
+  }
+
+  private attend(order: WorkOrder): void {
+    const { store, runner, logger } = this.options;
+    const sitting = runner.start(order, (from, message) => this.patiently(() => takeReport(store, from, message)));
+    const ended = sitting.ended
+      .then(
+        () => undefined,
+        (error): Upset => ({ type: 'failed', reason: messageOf(error) }),
+      )
+      .then((upset) => this.patiently(() => store.step((step) => endSitting(step, order, upset))))
+      .catch((error) => {
+        logger.error({ run: order.run }, `cannot record the end of a run: ${messageOf(error)}`);
+        this.recovering = true;
+      })
+      .finally(() => this.sittings.delete(order));
+    this.sittings.set(order, { halt: () => sitting.halt(), ended });
+  }
+
+  /** Waits out an outage of the store. Every step can be repeated. */
+  private async patiently<Result>(work: () => Promise<Result>): Promise<Result> {
+    for (;;) {
+      try {
+        return await work();
+      } catch (error) {
+        if (this.closing || !isFault(error, 'transient')) throw error;
+        await sleep(STORE_RETRY_MS);
+      }
+    }
+  }
+}

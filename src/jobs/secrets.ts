@@ -1,0 +1,52 @@
+// Hides the secrets in a task's text, whatever its format, and puts them back when the text returns.
+import { createHmac } from 'node:crypto';
+import type { TaskText } from './job.js';
+import { Refusal } from './refusal.js';
+import { isSecretName, type Span, secretSpans } from './secret-spans.js';
+
+const MASK = /masked-[0-9a-f]{12}/g;
+
+/** A mask names its secret without giving away anything of it, as long as `salt` stays in the store. */
+function maskOf(secret: string, salt: string): string {
+  return `masked-${createHmac('sha256', salt).update(secret).digest('hex').slice(0, 12)}`;
+}
+
+export function maskSecrets(task: TaskText, salt: string): TaskText {
+  return replaceSecrets(task, (secret) => maskOf(secret, salt));
+}
+
+/** Replaces each mask in `task` with the secret of `stored` that it stands for. */
+export function restoreSecrets(task: TaskText, stored: TaskText | undefined, salt: string): TaskText {
+  const secrets = new Map<string, string>();
+  if (stored) {
+    replaceSecrets(stored, (secret) => {
+      secrets.set(maskOf(secret, salt), secret);
+      return secret;
+    });
+  }
+  // Only where it would be masked again, or moving a mask into a comment would reveal the secret.
+  const restored = replaceSecrets(task, (text) => secrets.get(text) ?? text);
+  const [unknown] = [restored.text, ...Object.values(restored.define)].join('\n').match(MASK) ?? [];
+  if (unknown) throw new Refusal('invalid', `${unknown} stands for no secret here; write the secret in its place`);
+  return restored;
+}
+
+function replaceSecrets(task: TaskText, replace: (secret: string) => string): TaskText {
+  const spans = secretSpans(task.text);
+  const usedAsSecret = (name: string): boolean => spans.placeholders.has(name) || isSecretName(name);
+  const define = Object.entries(task.define).map(([name, value]) => [
+    name,
+    usedAsSecret(name) ? replace(value) : replaceSpans(value, secretSpans(value).secrets, replace),
+  ]);
+  return { ...task, text: replaceSpans(task.text, spans.secrets, replace), define: Object.fromEntries(define) };
+}
+
+function replaceSpans(text: string, spans: Span[], replace: (secret: string) => string): string {
+  let result = '';
+  let done = 0;
+  for (const [start, end] of spans) {
+    result += text.slice(done, start) + replace(text.slice(start, end));
+    done = end;
+  }
+  return result + text.slice(done);
+}

@@ -1,0 +1,44 @@
+import type { Sample } from './store/entries.js';
+
+/** What happened between two samples of a run's progress. */
+export interface Point {
+  at: number;
+  pagesPerSecond: number;
+  queued: number;
+  /** Upper bounds of the median and the 95th percentile. Absent when no response came. */
+  latencyMs?: { p50: number; p95: number };
+  statuses: Record<string, number>;
+}
+
+export function seriesOf(samples: Sample[]): Point[] {
+  return samples.flatMap((sample, index) => {
+    const before = samples[index - 1];
+    // Between two sittings nothing ran.
+    return before?.sitting === sample.sitting && sample.at > before.at ? [pointBetween(before, sample)] : [];
+  });
+}
+
+function pointBetween(before: Sample, { at, totals, statuses, latency }: Sample): Point {
+  const responses = latency.map((count, bucket) => Math.max(0, count - (before.latency[bucket] ?? 0)));
+  const gained = Object.entries(statuses).map(
+    ([status, count]) => [status, count - (before.statuses[status] ?? 0)] as const,
+  );
+  return {
+    at,
+    pagesPerSecond: (Math.max(0, totals.pages - before.totals.pages) * 1000) / (at - before.at),
+    queued: totals.queued,
+    latencyMs: responses.some(Boolean)
+      ? { p50: percentile(responses, 0.5), p95: percentile(responses, 0.95) }
+      : undefined,
+    statuses: Object.fromEntries(gained.filter(([, count]) => count > 0)),
+  };
+}
+
+function percentile(buckets: number[], share: number): number {
+  let left = share * buckets.reduce((sum, count) => sum + count, 0);
+  const bucket = buckets.findIndex((count) => {
+    left -= count;
+    return left <= 0;
+  });
+  return 2 ** bucket;
+}

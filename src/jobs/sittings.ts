@@ -1,0 +1,114 @@
+// A sitting is one stretch of work on a run, from the start of its workers to the end of the last.
+import type { Session } from '../sql/driver.js';
+import { carriesSeeds, edgesFrom } from './dependencies.js';
+import type { Run, Worker } from './job.js';
+import { moveRun, moveWorker, parallelUpstreams } from './lifecycle.js';
+import type { WorkOrder } from './runner.js';
+import { hasWorkerEnded } from './states.js';
+import { addSample, writeSummary } from './store/entries.js';
+import { deleteSeeds } from './store/handover.js';
+import { allJobs, findTask } from './store/jobs.js';
+import { findRun, pendingRuns, workersOf, writeRun } from './store/runs.js';
+import type { Step } from './store/store.js';
+import { mergeProgress, mergeSummaries, progressOf } from './summaries.js';
+
+const MAX_LOSSES = 5;
+
+/** The queued run whose turn it is. One that runs beside an upstream neither waits for a slot nor takes one. */
+export function nextToStart(pending: Run[], maxRuns: number): Run | undefined {
+  const live = pending.filter((run) => run.live);
+  const needsSlot = (run: Run): boolean => parallelUpstreams(run).length === 0;
+  const full = live.filter(needsSlot).length >= maxRuns;
+  return pending.find((run) => !live.some(({ job }) => job === run.job) && !(full && needsSlot(run)));
+}
+
+export async function beginSitting(step: Step, maxRuns: number): Promise<WorkOrder | undefined> {
+  const run = nextToStart(await pendingRuns(step.sql), maxRuns);
+  if (!run) return undefined;
+  Object.assign(run, { sitting: run.sitting + 1, live: true, startedAt: run.startedAt ?? step.now });
+  await moveRun(step, run, 'EXECUTING');
+  return orderFor(step.sql, run);
+}
+
+async function orderFor(sql: Session, run: Run): Promise<WorkOrder> {
+  const jobs = await allJobs(sql);
+  const job = jobs.find(({ name }) => name === run.job);
+  const stored = await findTask(sql, run.job);
+  if (!job || !stored) throw new Error(`the store holds run ${run.id} without its job`);
+  return {
+    job: job.name,
+    run: run.id,
+    sitting: run.sitting,
+    nodes: job.nodes,
+    task: stored.task,
+    startedAt: run.startedAt ?? run.createdAt,
+    retryFailed: run.trigger.type === 'retry',
+    fed: job.after.some(carriesSeeds) || parallelUpstreams(run).length > 0,
+    carries: edgesFrom(job.name, jobs)
+      .filter(({ edge }) => carriesSeeds(edge))
+      .map(({ dependant, edge }) => ({ job: dependant.name, links: edge.links, field: edge.field })),
+  };
+}
+
+/** The run, if `sitting` is the one that is going on. */
+export async function liveRun(
+  sql: Session,
+  { run: id, sitting }: Pick<WorkOrder, 'run' | 'sitting'>,
+): Promise<Run | undefined> {
+  const run = await findRun(sql, id);
+  return run?.live && run.sitting === sitting ? run : undefined;
+}
+
+/** What each worker last said, through `part`. A worker's counts take in those of its earlier sittings. */
+export function latestOf<Part>(workers: Worker[], part: (worker: Worker) => Part | undefined): Part[] {
+  const parts = new Map<string, Part>();
+  for (const worker of workers) {
+    const value = part(worker);
+    if (value !== undefined) parts.set(worker.name, value);
+  }
+  return [...parts.values()];
+}
+
+/** Why a sitting ended otherwise than by its workers' word. */
+export type Upset = { type: 'master-lost' } | { type: 'failed'; reason: string };
+
+/** Merges the workers' counts and settles the run's state. Does nothing the second time. */
+export async function endSitting(step: Step, which: Pick<WorkOrder, 'run' | 'sitting'>, upset?: Upset): Promise<void> {
+  const run = await liveRun(step.sql, which);
+  if (!run) return;
+  const workers = await workersOf(step.sql, run.id);
+  const present = workers.filter(({ sitting }) => sitting === run.sitting);
+  for (const worker of present) {
+    if (!hasWorkerEnded(worker.state)) await moveWorker(step, run.job, worker, 'DESTROY');
+  }
+  const summary = mergeSummaries(latestOf(workers, ({ outcome }) => outcome?.summary));
+  const progress = mergeProgress(
+    latestOf(workers, ({ outcome, progress }) =>
+      outcome?.summary ? progressOf(outcome.summary.crawl, outcome.summary.extract) : progress,
+    ),
+  );
+  Object.assign(run, { live: false, totals: progress.totals, pagesPerSecond: undefined });
+  await writeSummary(step.sql, run.id, summary);
+  await addSample(step.sql, run.id, { ...progress, at: step.now, sitting: run.sitting });
+  await settle(step, run, present, upset);
+  await writeRun(step.sql, run);
+  step.emit({ type: 'run-summary', run, summary });
+}
+
+async function settle(step: Step, run: Run, workers: Worker[], upset?: Upset): Promise<void> {
+  const outcomes = workers.flatMap(({ outcome }) => outcome ?? []);
+  const failure = upset?.type === 'failed' ? upset : outcomes.find(({ ending }) => ending === 'failed');
+  const finishers = outcomes.filter(({ ending }) => ending === 'finished');
+  if (!failure && finishers.length > 0) {
+    await deleteSeeds(step.sql, run.job, Math.max(...finishers.map(({ seedsThrough = 0 }) => seedsThrough)));
+    return moveRun(step, run, 'FINISHED');
+  }
+  // In any other state, the workers ended because they were told to.
+  if (run.state !== 'EXECUTING') return;
+  if (failure) return moveRun(step, run, 'FAILED', { reason: failure.reason });
+  if (upset || (workers.length > 0 && workers.every(({ state }) => state !== 'DESTROY'))) {
+    return moveRun(step, run, 'WAITING_EXECUTED', { reason: 'the server was stopped' });
+  }
+  if (++run.losses < MAX_LOSSES) return moveRun(step, run, 'WAITING_EXECUTED', { reason: 'a worker died' });
+  return moveRun(step, run, 'FAILED', { reason: `its worker died ${MAX_LOSSES} times; see its log, then resume it` });
+}

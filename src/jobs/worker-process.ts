@@ -1,0 +1,102 @@
+// Starts one worker as a child process on this machine, and passes its messages on.
+import { type ChildProcess, fork } from 'node:child_process';
+import { mkdirSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { fileError, messageOf } from '../errors.js';
+import { type Allowances, type Confinement, environmentOf } from './confinement.js';
+import type { Reply, Sitting, WorkerMessage, WorkOrder } from './runner.js';
+
+/** How long a worker may take over what is in flight. Killing it loses nothing, and repeats a few requests. */
+const HALT_PATIENCE_MS = 45_000;
+const MAX_LAST_WORDS = 2000;
+
+export interface Assignment {
+  order: WorkOrder;
+  dataDir: string;
+  allowed: Allowances;
+}
+
+export type ToWorker =
+  { type: 'assignment'; assignment: Assignment } | { type: 'halt' } | { type: 'reply'; id: number; reply: Reply };
+
+export interface FromWorker {
+  id: number;
+  message: WorkerMessage;
+}
+
+type Tell = (message: WorkerMessage) => Promise<Reply>;
+
+export function startWorker(order: WorkOrder, { folder, allowed }: Confinement, tell: Tell): Sitting {
+  let child: ChildProcess | undefined;
+  let deadline: NodeJS.Timeout | undefined;
+
+  async function work(): Promise<void> {
+    child = spawnIn(folder.workspace(order.job));
+    send(child, { type: 'assignment', assignment: { order, dataDir: folder.root, allowed } });
+    await relay(child, tell).finally(() => clearTimeout(deadline));
+  }
+
+  return {
+    ended: work(),
+    halt(): void {
+      if (!child || deadline) return;
+      send(child, { type: 'halt' });
+      deadline = setTimeout(() => child?.kill('SIGKILL'), HALT_PATIENCE_MS).unref();
+    },
+  };
+}
+
+function spawnIn(workspace: string): ChildProcess {
+  try {
+    mkdirSync(workspace, { recursive: true });
+  } catch (error) {
+    throw fileError('create', workspace, error);
+  }
+  return fork(createRequire(import.meta.url).resolve('#dist/jobs/worker/main.js'), {
+    cwd: workspace,
+    env: environmentOf(['*']),
+    execArgv: [],
+    stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
+  });
+}
+
+function send(child: ChildProcess, message: ToWorker): void {
+  // A child that has gone is noticed by its exit.
+  if (child.connected) child.send(message, () => {});
+}
+
+/** Passes messages on in order until the child is gone, and speaks for it if it left without a word. */
+async function relay(child: ChildProcess, tell: Tell): Promise<void> {
+  let lastWords = '';
+  let saidGoodbye = false;
+  let fault: unknown;
+  let told: Promise<void> = Promise.resolve();
+
+  const passOn = (message: WorkerMessage, id?: number): void => {
+    told = told.then(async () => {
+      try {
+        const reply = await tell(message);
+        if (id !== undefined) send(child, { type: 'reply', id, reply });
+      } catch (error) {
+        fault ??= error;
+        child.kill('SIGKILL');
+      }
+    });
+  };
+
+  passOn({ type: 'ready', pid: child.pid });
+  child.stderr?.setEncoding('utf8').on('data', (text) => {
+    lastWords = (lastWords + text).slice(-MAX_LAST_WORDS);
+  });
+  child.on('message', ({ id, message }: FromWorker) => {
+    saidGoodbye ||= message.type === 'ended';
+    passOn(message, id);
+  });
+  const cause = await new Promise<string>((resolve) => {
+    child.on('error', (error) => resolve(messageOf(error)));
+    child.on('exit', (status, signal) => resolve(signal ?? `exit status ${status}`));
+  });
+  if (!saidGoodbye) passOn({ type: 'lost', reason: `the worker died (${cause}) ${lastWords}`.trim() });
+  await told;
+  if (fault) throw fault;
+}

@@ -1,0 +1,58 @@
+// Which run a job's state folder belongs to, and how far that run got. The journal forgets a run when it finishes,
+// which is before the master hears of it: without this note, a crash between the two would crawl it all again.
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { RunError } from '../../errors.js';
+import { replaceFile } from '../../state/durable.js';
+import { Journal } from '../../state/journal.js';
+import type { Outcome } from '../job.js';
+
+const VERSION = 1;
+
+interface Note {
+  version: number;
+  run: number;
+  /** The journal has held this run. If it no longer does, the run finished. */
+  begun?: boolean;
+  outcome?: Outcome;
+}
+
+export class RunNote {
+  private readonly path: string;
+  private note: Note;
+
+  constructor(
+    private readonly stateDir: string,
+    private readonly run: number,
+  ) {
+    this.path = join(stateDir, 'job-run.json');
+    this.note = existsSync(this.path) ? JSON.parse(readFileSync(this.path, 'utf8')) : { version: VERSION, run: 0 };
+    if (this.note.version !== VERSION) throw new RunError(`${this.path} is of a newer release; upgrade CrawlerEngine`);
+  }
+
+  /** Gives up what an earlier run left unfinished. If this run has finished already, says how. */
+  async claim(): Promise<Outcome | undefined> {
+    const { run, begun, outcome } = this.note;
+    if (run === this.run && !begun) return undefined;
+    const journal = await Journal.open(this.stateDir, { fresh: run !== this.run });
+    await journal.close(false);
+    if (run !== this.run) this.write({});
+    return run === this.run && !journal.resumed ? (outcome ?? { ending: 'finished' }) : undefined;
+  }
+
+  /** Call it once the journal has made its first commit. */
+  begin(): void {
+    if (!this.note.begun) this.write({ begun: true });
+  }
+
+  /** For a run that the journal is done with. One that failed starts over when it is resumed. */
+  end(outcome: Outcome): void {
+    this.write(outcome.ending === 'finished' ? { begun: true, outcome } : {});
+  }
+
+  private write(facts: Pick<Note, 'begun' | 'outcome'>): void {
+    this.note = { version: VERSION, run: this.run, ...facts };
+    mkdirSync(this.stateDir, { recursive: true });
+    replaceFile(this.path, [JSON.stringify(this.note)]);
+  }
+}

@@ -1,0 +1,126 @@
+// Carries out one sitting of a run: a crawl, with extraction if the task has it, or else an extraction alone.
+import { once } from 'node:events';
+import type { CrawlHooks } from '../../crawl/hooks.js';
+import type { CrawlSummary } from '../../crawl/summary.js';
+import type { Row } from '../../sinks/sink.js';
+import type { Task } from '../../task/task.js';
+import { dataFolderAt } from '../data-folder.js';
+import type { Outcome } from '../job.js';
+import { loadJobTask } from '../job-task.js';
+import { NO_TOTALS, progressOf } from '../summaries.js';
+import { Carrier } from './carrier.js';
+import type { Heartbeat } from './heartbeat.js';
+import type { Link } from './link.js';
+import { RunNote } from './run-note.js';
+import { SeedFeed } from './seed-feed.js';
+
+interface Workbench {
+  link: Link;
+  heartbeat: Heartbeat;
+  carrier: Carrier;
+  feed?: SeedFeed;
+  note: RunNote;
+  stateDir: string;
+}
+
+export async function work(link: Link, heartbeat: Heartbeat): Promise<Outcome> {
+  const { order, dataDir, allowed } = link.assignment;
+  const folder = dataFolderAt(dataDir);
+  const stateDir = folder.state(order.job);
+  const note = new RunNote(stateDir, order.run);
+  const earlier = await note.claim();
+  if (earlier) return earlier;
+  const task = withResultsFile(await loadJobTask(order, { folder, allowed }), order.run);
+  const feed = order.fed && !order.retryFailed ? new SeedFeed(link, heartbeat) : undefined;
+  const bench = { link, heartbeat, carrier: new Carrier(link), feed, note, stateDir };
+  const outcome = await (task.crawl ? runCrawl : runExtraction)(task, bench);
+  if (outcome.ending !== 'interrupted') note.end(outcome);
+  return outcome;
+}
+
+/** Nobody reads what a worker prints, so the rows that would be printed go to a file of the run's own. */
+function withResultsFile(task: Task, run: number): Task {
+  if (!task.extract) return task;
+  const { sinks } = task.extract;
+  const kept = sinks.filter(({ type }) => type !== 'stdout');
+  if (kept.length === 0 || kept.length < sinks.length)
+    kept.push({ type: 'jsonl', path: `results/run-${run}.jsonl`, append: false });
+  return { ...task, extract: { ...task.extract, sinks: kept } };
+}
+
+function takeRow({ heartbeat, carrier }: Workbench, row: Row): Promise<void> {
+  heartbeat.sample(row);
+  return carrier.carryFields(row);
+}
+
+async function runCrawl(task: Task, bench: Workbench): Promise<Outcome> {
+  const { link, heartbeat, carrier, feed, note, stateDir } = bench;
+  const { crawl } = await import('../../crawl/crawl.js');
+  const hooks: CrawlHooks = {
+    name: 'job',
+    onRecord: (row) => takeRow(bench, row),
+    // Looking at pages slows a crawl, so only when a dependant wants their links.
+    ...(carrier.wantsLinks && { onParsed: (page) => carrier.carryLinks(page.links, page.url) }),
+  };
+  const summary = await crawl(task, {
+    stateDir,
+    signal: link.signal,
+    logger: heartbeat.logger,
+    extract: task.extract !== undefined,
+    retryFailed: link.assignment.order.retryFailed,
+    plugins: [hooks],
+    moreSeeds: feed?.batches(),
+    onProgress(counts) {
+      note.begin();
+      const progress = progressOf(counts);
+      progress.totals.rows = heartbeat.rows;
+      heartbeat.update(progress, feed !== undefined && counts.queued + counts.inFlight === 0);
+    },
+  });
+  heartbeat.update(progressOf(summary, summary.extract), false);
+  return { ...outcomeOf(summary), seedsThrough: feed?.through };
+}
+
+function outcomeOf({ extract, ...crawl }: CrawlSummary): Outcome {
+  const summary = { crawl, extract };
+  if (crawl.ending !== 'unreachable')
+    return { ending: crawl.ending === 'interrupted' ? 'interrupted' : 'finished', summary };
+  const [first] = Object.entries(crawl.failed).map(
+    ([reason, count]) => `: ${count?.samples[0]?.url} (${count?.samples[0]?.detail ?? reason})`,
+  );
+  return { ending: 'failed', reason: `no seed could be fetched${first ?? ''}`, summary };
+}
+
+async function runExtraction(task: Task, bench: Workbench): Promise<Outcome> {
+  const { link, heartbeat, feed, note, stateDir } = bench;
+  if (feed) await waitOut(feed, bench);
+  if (link.signal.aborted) return { ending: 'interrupted' };
+  const { extract } = await import('../../extract/extract.js');
+  const summary = await extract(task, {
+    stateDir,
+    signal: link.signal,
+    logger: heartbeat.logger,
+    pipelines: [{ name: 'job', onRecord: (row) => takeRow(bench, row) }],
+    onProgress({ pages, rows, failed }) {
+      note.begin();
+      heartbeat.update({ ...progressOf(), totals: { ...NO_TOTALS, pages, rows, failed } }, false);
+    },
+  });
+  heartbeat.update(progressOf(undefined, summary), false);
+  const outcome = { ending: summary.ending, summary: { extract: summary }, seedsThrough: feed?.through };
+  if (summary.ending === 'interrupted' || summary.damage.length === 0) return outcome;
+  return {
+    ...outcome,
+    ending: 'failed',
+    reason: `an archive is damaged, and only its whole records were read: ${summary.damage[0]}`,
+  };
+}
+
+/** An extraction has no use for seeds, and its upstreams' archives are whole only when their seeds have ended. */
+async function waitOut(feed: SeedFeed, { link, heartbeat }: Workbench): Promise<void> {
+  const drain = async (): Promise<void> => {
+    for await (const _ of feed.batches()) setImmediate(() => heartbeat.update(progressOf(), true));
+  };
+  heartbeat.update(progressOf(), true);
+  if (!link.signal.aborted) await Promise.race([drain(), once(link.signal, 'abort')]);
+}
