@@ -1,5 +1,5 @@
 import { decode, VERBATIM } from './decode.js';
-import { Budget } from './limits.js';
+import { Budget, checkRoomBeyond } from './limits.js';
 import { Names } from './names.js';
 import { DETAIL_SHIFT, DOCUMENT, ELEMENT, KIND_MASK } from './tree.js';
 
@@ -57,7 +57,7 @@ export class Draft {
   }
 
   get nodeCount(): number {
-    return this.nodesEnd / NODE_FIELDS;
+    return (this.nodesEnd / NODE_FIELDS) | 0;
   }
 
   type(node: number): number {
@@ -135,7 +135,7 @@ export class Draft {
 
   /** A childless copy of an element. */
   copy(element: number): number {
-    const attributeCount = (this.to(element) - this.from(element)) / ATTRIBUTE_FIELDS;
+    const attributeCount = ((this.to(element) - this.from(element)) / ATTRIBUTE_FIELDS) | 0;
     this.budget.spendNodes(1 + attributeCount);
     this.attributeCount += attributeCount;
     return this.create(this.type(element), this.nameId(element), this.from(element), this.to(element));
@@ -197,7 +197,10 @@ export class Draft {
 
   private create(type: number, nameId: number, from: number, to: number): number {
     const node = this.nodesEnd;
-    if (node === this.nodes.length) this.nodes = doubled(this.nodes);
+    if (node === this.nodes.length) {
+      checkRoomBeyond(this.nodeCount);
+      this.nodes = doubled(this.nodes);
+    }
     const { nodes } = this;
     nodes[node + TYPE] = type;
     nodes[node + NAME] = nameId;

@@ -35,11 +35,11 @@ export function isQuirky(doctype: string): boolean {
 export function draftByParse5(utf8: Buffer): Draft {
   const draft = new Draft(utf8, VERBATIM);
   const { budget } = draft;
-  // parse5 searches and shifts its two lists natively, where we cannot count. That is some 16 times faster than a step.
+  // parse5 searches and shifts its two lists natively, where we cannot count. Four places of that are about a step.
   const chargeForLists = (): void => {
     const { openElements, activeFormattingElements, tmplInsertionModeStack } = parser;
     checkDepth(openElements.stackTop);
-    budget.spendSteps(1 + ((openElements.stackTop + activeFormattingElements.entries.length) >> 4));
+    budget.spendSteps(1 + ((openElements.stackTop + activeFormattingElements.entries.length) >> 2));
     if (tmplInsertionModeStack.length > MAX_OPEN_TEMPLATES) {
       throw new LimitError(`the page nests templates more than ${MAX_OPEN_TEMPLATES} deep`);
     }

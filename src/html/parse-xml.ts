@@ -22,9 +22,8 @@ import { COMMENT, TEXT, type Tree, XML_NAMESPACE } from './tree.js';
 const COLON = 0x3a;
 const UNDERSCORE = 0x5f;
 
-/** What may hide a bracket in a doctype, and the brackets themselves. */
-const DOCTYPE_PART = /<!--|<\?|["'[\]>]/g;
-const DOCTYPE_CLOSERS: Record<string, string> = { '<!--': '-->', '<?': '?>', '"': '"', "'": "'" };
+/** What may hide a bracket in a doctype, and what ends each. */
+const DOCTYPE_QUOTES = Object.entries({ '<!--': '-->', '<?': '?>', '"': '"', "'": "'" });
 
 class XmlTokenizer extends Tokenizer {
   protected override startsName(byte: number): boolean {
@@ -33,23 +32,21 @@ class XmlTokenizer extends Tokenizer {
 
   /** A processing instruction is given as a doctype: neither is kept. */
   protected override readDeclaration(at: number): number {
-    if (this.latin1.startsWith('<?', at)) return this.readUntil('?>', at, DOCTYPE);
-    if (this.latin1.startsWith('<!DOCTYPE', at)) return this.skipDoctype(at);
+    if (this.search.has('<?', at)) return this.readUntil('?>', at, DOCTYPE);
+    if (this.search.has('<!DOCTYPE', at)) return this.skipDoctype(at);
     return super.readDeclaration(at, true);
   }
 
   private skipDoctype(start: number): number {
-    const parts = new RegExp(DOCTYPE_PART);
+    const { search } = this;
     let inSubset = false;
-    parts.lastIndex = start;
-    for (let part = parts.exec(this.latin1); part !== null; part = parts.exec(this.latin1)) {
-      const [text] = part;
-      if (text === '>' && !inSubset) return this.readUntil('>', part.index, DOCTYPE);
-      if (text === '[' || text === ']') inSubset = text === '[';
-      else if (text !== '>') {
-        this.readUntil(DOCTYPE_CLOSERS[text], parts.lastIndex, DOCTYPE);
-        parts.lastIndex = this.position;
-      }
+    this.position = start;
+    while (this.position < this.bytes.length) {
+      const at = this.position++;
+      const quote = DOCTYPE_QUOTES.find(([opener]) => search.has(opener, at));
+      if (quote !== undefined) this.readUntil(quote[1], at + quote[0].length, DOCTYPE);
+      else if (search.has(inSubset ? ']' : '[', at)) inSubset = !inSubset;
+      else if (!inSubset && search.has('>', at)) return DOCTYPE;
     }
     return END_OF_PAGE;
   }
@@ -64,14 +61,14 @@ class XmlTokenizer extends Tokenizer {
 export function parseXml(utf8: Buffer): Tree {
   const tokenizer = new XmlTokenizer(utf8);
   const draft = new Draft(utf8, XML_TEXT);
+  let current = ROOT;
+  let depth = 0;
   /** How many elements are open, by name id, so that a stray end tag costs no search. */
   const openCounts = new Map<number, number>();
   const countOpen = (nameId: number, change: number): void => {
     openCounts.set(nameId, (openCounts.get(nameId) ?? 0) + change);
     depth += change;
   };
-  let current = ROOT;
-  let depth = 0;
 
   for (let token = tokenizer.next(true); token !== END_OF_PAGE; token = tokenizer.next(true)) {
     const { start, stop } = tokenizer;
@@ -97,12 +94,12 @@ export function parseXml(utf8: Buffer): Tree {
   return flatten(draft);
 }
 
-function createElement({ bytes, latin1, attributes, attributesEnd, start, stop }: Tokenizer, draft: Draft): number {
+function createElement({ bytes, search, attributes, attributesEnd, start, stop }: Tokenizer, draft: Draft): number {
   const from = draft.attributesEnd;
   for (let at = 0; at < attributesEnd; at += RECORD) {
     const nameStart = attributes[at + NAME_START];
     const nameStop = attributes[at + NAME_STOP];
-    if (/^xmlns(?::|$)/.test(latin1.slice(nameStart, nameStop))) continue;
+    if (search.has(nameStop - nameStart === 'xmlns'.length ? 'xmlns' : 'xmlns:', nameStart)) continue;
     const nameId = draft.names.intern(localName(bytes, nameStart, nameStop));
     draft.addAttribute(nameId, attributes[at + VALUE_START], attributes[at + VALUE_STOP]);
   }

@@ -1,42 +1,41 @@
+import type { ByteSearch } from './byte-search.js';
 import { NAME_END, TAG_SYMBOLS } from './name-trie.js';
 
-const SLASH = 0x2f;
 const BANG = 0x21;
-const LOWER_CASE_BIT = 0x20;
+const SLASH = 0x2f;
+const LESS_THAN = 0x3c;
 
-/** Whether the tag name at `at` is `name`, which is made of lower-case letters. */
-function isNameAt(page: string, at: number, name: string): boolean {
-  if (at + name.length >= page.length) return false;
-  for (let index = 0; index < name.length; index++) {
-    if ((page.charCodeAt(at + index) | LOWER_CASE_BIT) !== name.charCodeAt(index)) return false;
-  }
-  return TAG_SYMBOLS[page.charCodeAt(at + name.length)] === NAME_END;
+function hasTagName(page: ByteSearch, name: string, at: number): boolean {
+  const { bytes } = page;
+  const stop = at + name.length;
+  return stop < bytes.length && page.hasLetters(name, at) && TAG_SYMBOLS[bytes[stop]] === NAME_END;
 }
 
 /** Where the content of a `style`, `title` or the like ends: at its end tag, or with the page. */
-export function rawTextEnd(page: string, start: number, name: string): number {
-  for (let at = page.indexOf('</', start); at >= 0; at = page.indexOf('</', at + 2)) {
-    if (isNameAt(page, at + 2, name)) return at;
+export function rawTextEnd(page: ByteSearch, start: number, name: string): number {
+  for (let at = page.findText('</', start); at >= 0; at = page.findText('</', at + 2)) {
+    if (hasTagName(page, name, at + 2)) return at;
   }
-  return page.length;
+  return page.bytes.length;
 }
 
 /** Where a script ends. Between `<!--` and `-->` a `<script>` opens an inner one, which takes the next end tag. */
-export function scriptEnd(page: string, start: number): number {
+export function scriptEnd(page: ByteSearch, start: number): number {
+  const { bytes } = page;
   let escapeEnd = 0;
   let innerEnd = 0;
-  for (let at = page.indexOf('<', start); at >= 0 && at + 1 < page.length; at = page.indexOf('<', at + 1)) {
-    const next = page.charCodeAt(at + 1);
+  for (let at = page.find(LESS_THAN, start); at >= 0 && at + 1 < bytes.length; at = page.find(LESS_THAN, at + 1)) {
+    const next = bytes[at + 1];
     if (next === SLASH) {
-      if (!isNameAt(page, at + 2, 'script')) continue;
+      if (!hasTagName(page, 'script', at + 2)) continue;
       if (at >= innerEnd) return at;
       innerEnd = 0;
     } else if (at < escapeEnd) {
-      if (isNameAt(page, at + 1, 'script')) innerEnd = escapeEnd;
-    } else if (next === BANG && page.startsWith('<!--', at)) {
-      escapeEnd = page.indexOf('-->', at + 2);
-      if (escapeEnd < 0) escapeEnd = page.length;
+      if (hasTagName(page, 'script', at + 1)) innerEnd = escapeEnd;
+    } else if (next === BANG && page.has('<!--', at)) {
+      escapeEnd = page.findText('-->', at + 2);
+      if (escapeEnd < 0) escapeEnd = bytes.length;
     }
   }
-  return page.length;
+  return bytes.length;
 }

@@ -1,3 +1,4 @@
+import { ByteSearch } from './byte-search.js';
 import { decode, HTML_ATTRIBUTE } from './decode.js';
 import { doubled } from './draft.js';
 import { ATTRIBUTE_SYMBOLS, NAME_END, START_STATE, TAG_SYMBOLS, TRIE } from './name-trie.js';
@@ -31,9 +32,6 @@ const EQUALS = 0x3d;
 const GREATER_THAN = 0x3e;
 const QUESTION_MARK = 0x3f;
 
-/** V8 copies a substring shorter than this. A longer one points into the page, and keeps it alive. */
-const SHORTEST_SLICE = 13;
-
 const [SCRIPT] = idsOf('script');
 
 export function isSpace(byte: number): boolean {
@@ -56,11 +54,10 @@ export class Tokenizer {
   /** A tag's attributes, repeated ones included, are the records before `attributesEnd`. */
   attributes: Int32Array = new Int32Array(RECORD * 3);
   attributesEnd = 0;
-  /** A character for each byte, so that the engine's native search can cover the long stretches. */
-  readonly latin1: string;
+  readonly search: ByteSearch;
 
   constructor(readonly bytes: Buffer) {
-    this.latin1 = bytes.toString('latin1');
+    this.search = new ByteSearch(bytes);
   }
 
   /** Reads a token. CDATA sections exist only in foreign content; elsewhere they are comments. */
@@ -80,9 +77,9 @@ export class Tokenizer {
 
   /** After the start tag of a raw text element, moves to its end tag, and makes the content the current range. */
   readRawText(tag: number): void {
-    const { latin1, position } = this;
+    const { search, position } = this;
     this.start = position;
-    this.position = tag === SCRIPT ? scriptEnd(latin1, position) : rawTextEnd(latin1, position, KNOWN_NAMES[tag]);
+    this.position = tag === SCRIPT ? scriptEnd(search, position) : rawTextEnd(search, position, KNOWN_NAMES[tag]);
     this.stop = this.position;
   }
 
@@ -99,9 +96,8 @@ export class Tokenizer {
 
   /** The name in a range, with only its ASCII letters in lower case. */
   nameIn(start: number, stop: number): string {
-    const name = this.latin1.slice(start, stop);
-    if (!/[A-Z\x80-\xff]/.test(name) && name.length < SHORTEST_SLICE) return name;
-    return this.bytes.toString(undefined, start, stop).replace(/[A-Z]+/g, (letters) => letters.toLowerCase());
+    const name = this.bytes.toString(undefined, start, stop);
+    return /[A-Z]/.test(name) ? name.replace(/[A-Z]+/g, (letters) => letters.toLowerCase()) : name;
   }
 
   protected startsName(byte: number): boolean {
@@ -111,11 +107,11 @@ export class Tokenizer {
 
   /** Whatever starts with `<!`, `<?`, or `</` and no name. */
   protected readDeclaration(at: number, inForeignContent: boolean): number {
-    const { latin1 } = this;
-    if (latin1.startsWith('<!--', at)) return this.readComment(at + 4);
-    if (inForeignContent && latin1.startsWith('<![CDATA[', at)) return this.readUntil(']]>', at + 9, CDATA);
-    if (latin1.startsWith('</>', at)) return this.readUntil('>', at, NAMELESS_TAG);
-    if (latin1.slice(at, at + 9).toLowerCase() === '<!doctype') {
+    const { search } = this;
+    if (search.has('<!--', at)) return this.readComment(at + 4);
+    if (inForeignContent && search.has('<![CDATA[', at)) return this.readUntil(']]>', at + 9, CDATA);
+    if (search.has('</>', at)) return this.readUntil('>', at, NAMELESS_TAG);
+    if (search.has('<!', at) && search.hasLetters('doctype', at + 2)) {
       this.readUntil('>', at, DOCTYPE);
       this.stop = this.position;
       return DOCTYPE;
@@ -124,7 +120,7 @@ export class Tokenizer {
   }
 
   protected readUntil(closer: string, start: number, token: number): number {
-    const found = this.latin1.indexOf(closer, start);
+    const found = this.search.findText(closer, start);
     this.start = start;
     this.stop = found < 0 ? this.bytes.length : found;
     this.position = found < 0 ? this.bytes.length : found + closer.length;
@@ -132,19 +128,22 @@ export class Tokenizer {
   }
 
   private readComment(start: number): number {
-    const { latin1 } = this;
+    const { search } = this;
     this.start = start;
     // The opening dashes may close the comment too: `<!-->` and `<!--->` are whole.
-    for (let at = latin1.indexOf('--', start - 2); at >= 0; at = latin1.indexOf('--', at + 1)) {
-      const closer = latin1.startsWith('>', at + 2) ? 3 : at >= start && latin1.startsWith('!>', at + 2) ? 4 : 0;
+    for (let at = search.findText('--', start - 2); at >= 0; at = search.findText('--', at + 1)) {
+      const closer = search.has('>', at + 2) ? 3 : at >= start && search.has('!>', at + 2) ? 4 : 0;
       if (closer === 0) continue;
       this.stop = Math.max(at, start);
       this.position = at + closer;
       return COMMENT_TOKEN;
     }
-    this.position = latin1.length;
-    const unfinishedCloser = /--!$|--?$/.exec(latin1.slice(Math.max(start, latin1.length - 3)));
-    this.stop = latin1.length - (unfinishedCloser?.[0].length ?? 0);
+    const { length } = this.bytes;
+    const cutCloser = ['--!', '--', '-'].find(
+      (cut) => length - cut.length >= start && search.has(cut, length - cut.length),
+    );
+    this.stop = length - (cutCloser?.length ?? 0);
+    this.position = length;
     return COMMENT_TOKEN;
   }
 
@@ -158,10 +157,9 @@ export class Tokenizer {
   }
 
   private findMarkup(from: number): number {
-    const { bytes, latin1 } = this;
-    // Most texts are a lone line end, for which a search costs more than it saves.
-    let at = from < bytes.length && bytes[from] === LESS_THAN ? from : latin1.indexOf('<', from);
-    while (at >= 0 && !this.isMarkupAt(at)) at = latin1.indexOf('<', at + 1);
+    const { bytes, search } = this;
+    let at = search.find(LESS_THAN, from);
+    while (at >= 0 && !this.isMarkupAt(at)) at = search.find(LESS_THAN, at + 1);
     return at < 0 ? bytes.length : at;
   }
 
@@ -223,7 +221,7 @@ export class Tokenizer {
       while (at < length && isSpace(bytes[at]));
       const first = at < length ? bytes[at] : 0;
       if (first === QUOTE || first === APOSTROPHE) {
-        const closer = this.latin1.indexOf(first === QUOTE ? '"' : "'", at + 1);
+        const closer = this.search.find(first, at + 1);
         attributes[record + VALUE_START] = at + 1;
         attributes[record + VALUE_STOP] = closer;
         return closer < 0 ? length : closer + 1;

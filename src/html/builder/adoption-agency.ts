@@ -72,7 +72,12 @@ function moveBlockOut(builder: Builder, entry: FormattingEntry, place: number, b
     draft.append(copy, child);
   }
   draft.append(block, copy);
-  formatting.insertAfter(bookmark, { ...entry, node: copy, place: blockPlace - removed });
+  formatting.insertAfter(bookmark, {
+    tag: entry.tag,
+    node: copy,
+    place: blockPlace - removed,
+    likeness: entry.likeness,
+  });
   formatting.remove(entry);
   open.moveUp(place, blockPlace - removed, copy);
 }

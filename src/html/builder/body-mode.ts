@@ -14,10 +14,9 @@ import {
   skipLineEnd,
   unsupportedTag,
 } from './shared-rules.js';
-import { BUTTON_SCOPE, HEADING, IMPLIED_END, LIST_SCOPE, SCOPE, SPECIAL } from './traits.js';
+import { BUTTON_SCOPE, HEADING, IMPLIED_END, LIST_SCOPE, OPEN_TO_ITEMS, SCOPE, SPECIAL } from './traits.js';
 
 const [P, LI, DD, DT, IMG, OPTION, RUBY, RTC, BODY] = idsOf('p li dd dt img option ruby rtc body');
-const LIST_ITEM_LOOKS_PAST = idsOf('address div p');
 
 const BLOCKS = `address article aside blockquote center details dialog dir div dl fieldset figcaption figure footer
   header hgroup main menu nav ol search section summary ul`;
@@ -71,7 +70,7 @@ function openListItem(builder: Builder, tag: number): void {
   const other = tag === LI ? LI : DT;
   if (open.mayHold(one) || open.mayHold(other)) {
     let place = open.top;
-    while ((open.traits[place] & SPECIAL) === 0 || LIST_ITEM_LOOKS_PAST.includes(open.tags[place])) place--;
+    while ((open.traits[place] & (SPECIAL | OPEN_TO_ITEMS)) !== SPECIAL) place--;
     open.popThrough(open.searched(place, open.tags[place] === one || open.tags[place] === other ? place : 0));
   }
   openBlock(builder, tag);

@@ -47,7 +47,7 @@ const MODES: Modes = {
 export function buildDraft(utf8: Buffer): Draft {
   const builder = new Builder(utf8, MODES);
   const { tokenizer, open } = builder;
-  if (tokenizer.latin1.includes('\0')) throw new Unsupported('a NUL');
+  if (utf8.includes(0)) throw new Unsupported('a NUL');
   for (;;) {
     const traits = open.currentTraits;
     const inForeignContent = isForeignContent(traits);
@@ -71,14 +71,14 @@ export function buildDraft(utf8: Buffer): Draft {
 }
 
 function takeRareToken(builder: Builder, token: number): void {
-  const { latin1, start, stop } = builder.tokenizer;
+  const { bytes, start, stop } = builder.tokenizer;
   if (token === COMMENT_TOKEN) {
     builder.draft.append(commentParent(builder), builder.draft.createValue(COMMENT, start, stop));
   } else if (token === CDATA) {
     builder.insertText(start, stop, VERBATIM);
   } else if (token === DOCTYPE) {
     if (builder.mode !== initial) return;
-    builder.doctype = latin1.slice(start, stop);
+    builder.doctype = bytes.toString(undefined, start, stop);
     builder.mode = beforeHtml;
   } else if (builder.open.currentTraits & FOSTERS) {
     // The texts on its two sides are one text, and that decides whether they are moved out of the table.

@@ -42,9 +42,9 @@ function stage({ leave, keepsSpace, start, end, leavingEndTags }: Stage): Mode {
     builder.endTag(tag);
   };
   return {
-    text,
     start: tagRules(passStartTag, start),
     end: tagRules(ignore, { [leavingEndTags]: passEndTag, ...end }),
+    text,
   };
 }
 
@@ -95,11 +95,12 @@ export const beforeHtml = stage({
 
 /** As `beforeHtml`, but a doctype still counts. Any tag ends it, even one that is ignored. */
 export const initial: Mode = {
-  ...beforeHtml,
+  start: beforeHtml.start,
   end: tagRules((builder, tag) => {
     builder.mode = beforeHtml;
     builder.endTag(tag);
   }),
+  text: beforeHtml.text,
 };
 
 export const beforeHead = stage({
@@ -165,7 +166,7 @@ export const afterBody: Mode = {
 };
 
 /** Differs from `afterBody` in where a comment goes. */
-export const afterHtml: Mode = { ...afterBody, end: tagRules(resumeBody(inBody.end)) };
+export const afterHtml: Mode = { start: afterBody.start, end: tagRules(resumeBody(inBody.end)), text: afterBody.text };
 
 /** Every page has a head and a body, however early it ends. An implied `</body>` makes what is missing. */
 export function endPage(builder: Builder): void {

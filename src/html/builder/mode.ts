@@ -5,7 +5,10 @@ import type { Builder } from './builder.js';
 export type TagRule = (builder: Builder, tag: number) => void;
 export type TextRule = (builder: Builder, start: number, stop: number) => void;
 
-/** One of the standard's insertion modes. Tag rules are by name id; the one at 0 is for unknown names. */
+/**
+ * One of the standard's insertion modes. Tag rules are by name id; the one at 0 is for unknown names.
+ * Write the properties out, in this order: modes of one shape keep the dispatch fast.
+ */
 export interface Mode {
   start: readonly TagRule[];
   end: readonly TagRule[];

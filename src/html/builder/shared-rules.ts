@@ -31,13 +31,13 @@ export function insertRawText(builder: Builder, tag: number): void {
 /** A line end straight after `<pre>` or `<textarea>` is not content. */
 export function skipLineEnd(builder: Builder): void {
   const { tokenizer } = builder;
-  const { latin1, position } = tokenizer;
-  if (latin1.startsWith('\r\n', position)) tokenizer.position += 2;
-  else if (latin1[position] === '\n' || latin1[position] === '\r') tokenizer.position++;
-  else if (latin1.startsWith('</>', position)) throw new Unsupported('a nameless end tag before a line end');
-  else if (latin1[position] === '&') {
-    const tagStart = latin1.indexOf('<', position);
-    builder.refuseEscapedSpace(position, tagStart < 0 ? latin1.length : tagStart);
+  const { search, bytes, position } = tokenizer;
+  if (search.has('\r\n', position)) tokenizer.position += 2;
+  else if (search.has('\n', position) || search.has('\r', position)) tokenizer.position++;
+  else if (search.has('</>', position)) throw new Unsupported('a nameless end tag before a line end');
+  else if (search.has('&', position)) {
+    const tagStart = search.findText('<', position);
+    builder.refuseEscapedSpace(position, tagStart < 0 ? bytes.length : tagStart);
   }
 }
 

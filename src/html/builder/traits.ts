@@ -22,6 +22,8 @@ export const BREAKS_OUT = 1 << 13;
 export const FOREIGN = 1 << 14;
 /** A foreign element whose content is HTML. */
 export const INTEGRATION_POINT = 1 << 15;
+/** It is special, but a new list item closes an open one from within it. */
+export const OPEN_TO_ITEMS = 1 << 16;
 
 const ANY_SCOPE = SCOPE | LIST_SCOPE | BUTTON_SCOPE;
 
@@ -42,6 +44,7 @@ const MEMBERS: [number, string][] = [
   [SECTION_CONTEXT, 'tbody tfoot thead template html'],
   [ROW_CONTEXT, 'tr template html'],
   [SECTION, 'tbody tfoot thead'],
+  [OPEN_TO_ITEMS, 'address div p'],
   [CELL, 'td th'],
   [HEADING, 'h1 h2 h3 h4 h5 h6'],
   [IMPLIED_END, 'dd dt li optgroup option p rb rp rt rtc'],

@@ -1,0 +1,21 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
+import { describe, expect, it } from 'vitest';
+import { scanLinks } from '../../src/html/link-scan.js';
+import { parseHtml } from '../../src/html/parse.js';
+import { decodeText } from '../../src/http/charset.js';
+import { REFERENCE_DATA } from '../support/installed.js';
+import { fallbackReason, linkSet, outline, referenceLinks, referenceOutline } from './parse5-oracle.js';
+
+describe.each(['pages', 'articles/html'])('the real pages in %s', (name) => {
+  const folder = join(REFERENCE_DATA ?? '', 'public', name);
+  const files = readdirSync(folder).filter((file) => file.endsWith('.gz'));
+
+  it.each(files)("%s gives parse5's tree and links, without parse5", (file) => {
+    const { text } = decodeText(gunzipSync(readFileSync(join(folder, file))), 'text/html');
+    expect(outline(parseHtml(text))).toEqual(referenceOutline(text.toString()));
+    expect(linkSet(scanLinks(text))).toEqual(referenceLinks(text.toString()));
+    expect(fallbackReason(text)).toBeUndefined();
+  });
+});
