@@ -2,7 +2,7 @@
 import { closeSync, existsSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { crc32 } from 'node:zlib';
-import { type ArchivePosition, readArchives } from '../archive/read-archives.js';
+import { type ArchivePosition, type Damage, readArchives } from '../archive/read-archives.js';
 import { fileError, RunError } from '../errors.js';
 import type { Logger } from '../logger.js';
 import { replaceFile } from '../state/durable.js';
@@ -54,7 +54,7 @@ export function openArchiveSource(
         place = reached;
       },
     });
-    const onDamage = (found: { file: string; offset: number; truncated: boolean; message: string }): void => {
+    const onDamage = (found: Damage): void => {
       const { file, offset, truncated } = found;
       const line = `${file}, at byte ${offset}: ${found.message}`;
       logger[truncated ? 'warn' : 'error']({ file, offset }, line);
@@ -127,8 +127,7 @@ function refuseIfReplaced({ path, size, head }: Planned): void {
 
 function describe(path: string, headBytes = HEAD_BYTES): Planned {
   const stats = statSync(path, { throwIfNoEntry: false });
-  // What is read from a pipe is gone.
-  if (!stats?.isFile()) return { path, size: 0, head: 0 };
+  if (!stats) return { path, size: 0, head: 0 };
   try {
     const bytes = Buffer.alloc(Math.min(stats.size, headBytes));
     const fd = openSync(path, 'r');

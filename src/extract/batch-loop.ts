@@ -8,6 +8,8 @@ import type { BatchWorker } from './workers.js';
 
 /** How far reading may run ahead of writing, in batches for each worker. */
 const READ_AHEAD = 6;
+/** A batch of slow pages must not keep Ctrl-C waiting. */
+const LONGEST_TURN_MS = 100;
 
 export interface BatchLoop {
   extraction: Extraction;
@@ -71,14 +73,19 @@ async function finish(job: Job, { extraction, repeats, signal, onWritten }: Batc
   return true;
 }
 
-/** One at a time, so that plugins see pages in order. It waits only for promises, and stops short on an abort. */
+/** One at a time, so that plugins see pages in order. It stops short on an abort. */
 async function inTurn<Item>(
   items: Item[],
   step: (item: Item, index: number) => PageResult | Promise<PageResult>,
   signal: AbortSignal | undefined,
 ): Promise<PageResult[]> {
   const results: PageResult[] = [];
+  let turnAt = performance.now();
   for (const item of items) {
+    if (performance.now() - turnAt > LONGEST_TURN_MS) {
+      await new Promise(setImmediate);
+      turnAt = performance.now();
+    }
     if (signal?.aborted) break;
     const result = step(item, results.length);
     results.push(result instanceof Promise ? await result : result);

@@ -8,8 +8,8 @@ const SAMPLED_LINES = 50;
 /** A row of text for each line below the heading. Blank lines, and title lines above the heading, are left out. */
 export function csvRows(text: string, delimiter?: string): Fields[] {
   if (/^\s*<(?:!doctype|html|\?xml)/i.test(text)) throw new Error('the page is HTML or XML, not CSV');
-  const [excelLine = '', declared] = /^"?sep=(.)"?[^\S\r\n]*(?:\r\n?|\n)/i.exec(text) ?? [];
-  const body = text.slice(excelLine.length);
+  const [preamble = '', declared] = /^\ufeff?(?:"?sep=(.)"?[^\S\r\n]*(?:\r\n?|\n))?/i.exec(text) ?? [];
+  const body = text.slice(preamble.length);
   const lines = readLines(body, delimiter ?? declared ?? detectDelimiter(body));
   const start = headingIndex(lines);
   const used = lines.slice(start).reduce((widest, line) => Math.max(widest, filledWidth(line)), 0);

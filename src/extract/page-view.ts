@@ -73,11 +73,11 @@ export class PageView implements Page {
   /** The root element has the last word: feeds are often served as HTML, and XHTML as XML. */
   #isXml(): boolean {
     const start = this.body.toString('latin1', 0, ROOT_SEARCH_BYTES);
-    if (/^\s*<(?:!doctype\s+)?html/i.test(start)) return false;
+    if (/^\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype\s+)?html/i.test(start)) return false;
     const root = /<(?:[\w.-]+:)?([A-Za-z_\x80-\xff][^\s/>]*)/.exec(start.replace(/<!--.*?(?:-->|$)/gs, ''))?.[1] ?? '';
     if (FEED_ROOTS.has(root)) return true;
     const type = mediaTypeOf(this.headers['Content-Type'], this.body);
-    return isXml(type) && !isHtml(type) && root.toLowerCase() !== 'html';
+    return isXml(type) && !isHtml(type) && !/^(?:html|head|body|meta)$/i.test(root);
   }
 
   #readJson(): { value: Json | undefined; embedded: boolean } {

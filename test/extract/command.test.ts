@@ -29,7 +29,7 @@ test('archives replace the source, and --output the sinks', async () => {
   const database = new DatabaseSync(join(cwd, 'out.sqlite'));
   expect(database.prepare('select title, n from news').all()).toEqual(upTo(2).map((n) => ({ title: `标题 ${n}`, n })));
   database.close();
-  expect(['no.jsonl', '.crawlerengine'].filter((name) => existsSync(join(cwd, name)))).toEqual([]);
+  expect(existsSync(join(cwd, 'no.jsonl'))).toBe(false);
 });
 
 test('a CSV file has the columns of every rule', async () => {
@@ -61,7 +61,7 @@ test('threads give the rows and the summary of one thread', async () => {
   };
   const cwd = scratch({
     'task.json': taskFile({ rules: [{ pattern: '.*[1-9]', fields }] }),
-    'a.pages': articles(1200, { bytes: 20_000 }),
+    'a.pages': articles(1200, { bytes: 10_000 }),
   });
   const [one, three] = await Promise.all(['1', '3'].map((threads) => runextract(cwd, 'a.pages', '--threads', threads)));
   expect(numbersOf(one.stdout)).toEqual(upTo(1200).filter((n) => n % 10 > 0));

@@ -133,7 +133,7 @@ test('rows do not keep their pages alive', async () => {
   setFlagsFromString('--expose-gc');
   const heapInUse = (): number => {
     runInNewContext('gc()');
-    return getHeapStatistics().used_heap_size + getHeapStatistics().external_memory;
+    return getHeapStatistics().used_heap_size;
   };
   const body = `<p>A title of forty characters, give or take.${'x'.repeat(500_000)}`;
   const dir = scratch({

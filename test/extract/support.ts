@@ -25,7 +25,7 @@ export function record(url: string, body: string, headers: Record<string, string
 
 /** `count` articles, numbered from `first`, each about `bytes` long. */
 export function articles(count: number, { first = 0, bytes = 0, headers = {} } = {}): string {
-  const filler = '<p>字 <b>text</b></p>'.repeat(bytes / 22);
+  const filler = `<p>字 <b>${'text '.repeat(97)}</b></p>`.repeat(bytes / 500);
   return Array.from({ length: count }, (_, index) =>
     record(
       `http://example.org/n/${first + index}`,

@@ -155,7 +155,7 @@ const INT: Reading = {
 const URL_READING: Reading = {
   type: 'text',
   text: firstMatch(addressIn),
-  convert: (text, scope) => absoluteUrl(text, scope.page),
+  convert: absoluteUrl,
   expected: 'an address',
 };
 

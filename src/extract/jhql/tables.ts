@@ -30,7 +30,8 @@ export function labelKey(label: string): string {
 
 /** The data rows of `node`, or of the first table inside it. */
 export function readTable(tree: Tree, node: number): TableRow[] {
-  const table = elementsWithin(tree, node, ['table']).at(0);
+  const table =
+    !isAttribute(tree, node) && isNamed(tree, node, ['table']) ? node : elementsWithin(tree, node, ['table']).at(0);
   if (table === undefined) return [];
   const budget = { slots: MAX_SLOTS };
   const grid = children(tree, table, ['thead', 'tbody'])

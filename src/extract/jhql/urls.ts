@@ -19,10 +19,10 @@ export function addressIn(match: Scope): string {
   return textOf(match);
 }
 
-/** Resolves as a browser would on `page`. Null for what is no address. */
-export function absoluteUrl(address: string, page: PageView): string | null {
+/** Resolves as a browser would on the page. Null for what is no address. */
+export function absoluteUrl(address: string, { page, item }: Scope): string | null {
   if (address.trim() === '') return null;
-  const base = baseOf(page);
+  const base = item === undefined || page.json === undefined || page.jsonIsEmbedded ? baseOf(page) : page.url;
   const url = URL.parse(address, base);
   // URL writes a query in UTF-8, where a browser uses the page's charset.
   const asSent =
