@@ -22,7 +22,7 @@ export function charsetOf(label: string): string | undefined {
 }
 
 export function headerCharset(contentType: string): string | undefined {
-  if (contentType.endsWith('; charset=utf-8')) return 'utf-8';
+  if (/; ?charset=utf-8$/i.test(contentType)) return 'utf-8';
   let charset: string | undefined;
   if (contentType.includes('=')) {
     for (const [, label] of contentType.matchAll(HEADER_CHARSET)) charset = charsetOf(label) ?? charset;

@@ -10,7 +10,7 @@ export function dedupeKey(url: string, ignoreParams?: RegExp): string {
   const key = normalizeEscapes(url);
   const mark = key.indexOf('?');
   if (mark < 0) return key;
-  if (ignoreParams === undefined && mark < key.length - 1 && !key.includes('&', mark)) return key;
+  if (isInOrder(key, mark + 1, ignoreParams)) return key;
 
   const query = key
     .slice(mark + 1)
@@ -18,8 +18,7 @@ export function dedupeKey(url: string, ignoreParams?: RegExp): string {
     .filter((parameter) => parameter !== '' && !ignoreParams?.test(nameOf(parameter)))
     .sort(byName)
     .join('&');
-  const sorted = query === '' ? key.slice(0, mark) : key.slice(0, mark + 1) + query;
-  return sorted === url ? url : sorted;
+  return query === '' ? key.slice(0, mark) : key.slice(0, mark + 1) + query;
 }
 
 /** One pattern for parameter names, in which `*` stands for any characters. */
@@ -39,6 +38,20 @@ function normalizeEscape(escaped: string): string {
   if (escaped === '%') return '%25';
   const character = String.fromCharCode(Number.parseInt(escaped.slice(1), 16));
   return UNRESERVED.test(character) ? character : escaped.toUpperCase();
+}
+
+/** Whether the query at `from` is already as the key wants it, as most are. */
+function isInOrder(url: string, from: number, ignoreParams: RegExp | undefined): boolean {
+  let previous = '';
+  for (let start = from; start <= url.length; ) {
+    const ampersand = url.indexOf('&', start);
+    const end = ampersand < 0 ? url.length : ampersand;
+    const name = nameOf(url.slice(start, end));
+    if (start === end || name < previous || ignoreParams?.test(name)) return false;
+    previous = name;
+    start = end + 1;
+  }
+  return true;
 }
 
 function nameOf(parameter: string): string {

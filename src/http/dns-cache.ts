@@ -7,7 +7,7 @@ import { trimOldest } from './trim-oldest.js';
 /** Gives a host name's IP addresses, or rejects with a `code` as `dns.lookup` does. */
 export type Lookup = (hostname: string) => Promise<string[]>;
 
-const FOUND_MS = 5 * 60_000;
+const FOUND_MS = 60_000;
 const NOT_FOUND_MS = 30_000;
 const MAX_NAMES = 10_000;
 
@@ -29,7 +29,10 @@ export class DnsCache {
     const known = this.names.get(hostname);
     if (known && known.expires > Date.now()) return known.addresses;
 
-    const entry = { addresses: this.ask(hostname), expires: Date.now() + FOUND_MS };
+    const fresh = this.ask(hostname);
+    // A name that worked a while ago outlasts a resolver's outage, which some systems report as an unknown name.
+    const addresses = known ? fresh.catch(() => known.addresses.catch(() => fresh)) : fresh;
+    const entry = { addresses, expires: Date.now() + FOUND_MS };
     entry.addresses.catch((error: HttpError) => {
       entry.expires = error.retryable ? 0 : Date.now() + NOT_FOUND_MS;
     });

@@ -1,6 +1,7 @@
 // Requests here lead only to our own loopback server. Other kinds of address meet only the pure classifier.
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { classifyAddress } from '../../src/http/address-class.js';
+import { DnsCache, type Lookup } from '../../src/http/dns-cache.js';
 import { startHttpProxy } from '../support/proxy.js';
 import { startSite } from '../support/site.js';
 import { open } from './helpers.js';
@@ -10,7 +11,7 @@ const REFUSED = {
   retryable: false,
   message: expect.stringContaining('allowPrivateAddresses'),
 };
-const failing = (code: string) => vi.fn(() => Promise.reject(Object.assign(new Error(code), { code })));
+const failing = (code: string) => vi.fn<Lookup>(() => Promise.reject(Object.assign(new Error(code), { code })));
 
 async function site() {
   const { origin, requests } = await startSite({ '*': 'inside' });
@@ -73,6 +74,17 @@ describe('names', () => {
     await Promise.all([1, 2].map(() => client.send(at('a.test'))));
     await Promise.all([1, 2, 3, 4].map(() => client.send(at('a.test'))));
     expect(lookup.mock.calls).toEqual([['a.test']]);
+  });
+
+  test('are looked up again later, and outlast an outage of the resolver', async () => {
+    vi.useFakeTimers({ toFake: ['Date'] });
+    onTestFinished(() => void vi.useRealTimers());
+    const lookup = failing('ENOTFOUND').mockResolvedValueOnce(['127.0.0.1']);
+    const dns = new DnsCache(lookup);
+    await dns.resolve('a.test');
+    vi.setSystemTime(Date.now() + 61_000);
+    expect(await dns.resolve('a.test')).toEqual(['127.0.0.1']);
+    expect(lookup).toHaveBeenCalledTimes(2);
   });
 
   test.each([
