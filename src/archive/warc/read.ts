@@ -27,6 +27,7 @@ const OPENING = 'WARC/';
 /** 0.17 and 0.18 are drafts of 1.0 with the same layout. */
 const VERSION_LINE = /^WARC\/(?:1\.[01]|0\.1[78])\r?\n/;
 const LONGEST_VERSION_LINE = 11;
+const SINGLE_FIELDS = ['warc-type', 'warc-record-id', 'warc-date'];
 const START_BYTES = 256 << 10;
 
 /** At each record, `input` stands at its end. */
@@ -54,6 +55,10 @@ async function readRecord(input: Input): Promise<WarcRecord | Problem> {
   const head = await readHead(input);
   if ('message' in head) return head;
   const { fields, end } = head;
+  // A head that was cut off runs on into the next, whose fields it then has twice.
+  if (SINGLE_FIELDS.some((name) => fields[name]?.includes(', '))) {
+    return { truncated: false, message: "a record's headers are cut off" };
+  }
   if (!/^\d{1,15}$/.test(fields['content-length'])) {
     return { truncated: false, message: 'a record has no valid Content-Length' };
   }

@@ -8,10 +8,12 @@ import type { WarcRecord } from './read.js';
 /** Names the digest that is wrong, if one is. */
 export async function wrongDigestOf(record: WarcRecord): Promise<'block' | 'payload' | undefined> {
   const { fields, start } = record;
+  // Writers disagree on whether a revisit's block digest is its own or the original's.
+  if (fields['warc-type'] === 'revisit') return undefined;
   const isHttp = /^application\/http/i.test(fields['content-type'] ?? '');
   const payloadStart = isHttp ? Math.max(endOfHead(start), 0) : 0;
-  // These state the digest of a payload that they do not hold, or not whole.
-  const isPartial = fields['warc-type'] === 'revisit' || 'warc-truncated' in fields || 'warc-segment-number' in fields;
+  // These state the digest of a payload that they do not hold whole.
+  const isPartial = 'warc-truncated' in fields || 'warc-segment-number' in fields;
   const block = checker(fields['warc-block-digest']);
   const payload = checker(isPartial ? undefined : fields['warc-payload-digest']);
   let passed = 0;

@@ -1,4 +1,5 @@
-// Reads the fields of a date as a lenient SimpleDateFormat does: blanks before a field and text after the last are ignored.
+// Reads the fields of a date as a lenient SimpleDateFormat does: blanks before a number or a zone are ignored,
+// and so is text after the last field.
 import { type Field, isNumeric, isZone, NAMES, type Part } from './pattern.js';
 import { offsetOf, type TimeZone } from './time-zone.js';
 import { readZoneName } from './zone-names.js';
@@ -30,7 +31,7 @@ export function parseFields(parts: Part[], text: string, zone: TimeZone): Parsed
     }
     // Between two numbers, only the width of the first says where it ends.
     const limit = isNumeric(part) && isNumeric(parts[index + 1]) ? at + part.count : undefined;
-    while (text[at] === ' ' || text[at] === '\t') at++;
+    while ((text[at] === ' ' || text[at] === '\t') && (isNumeric(part) || isZone(part))) at++;
     const reading = readField(part, text.slice(at, limit ?? at + FIELD_WINDOW), zone);
     if (!reading) return undefined;
     at += reading.length;

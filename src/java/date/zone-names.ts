@@ -45,6 +45,7 @@ const ZONE_NAMES: ZoneName[] = [
   ['ICT', 'Indochina Time', 420],
   ['WIB', 'Western Indonesia Time', 420],
   ['CST', 'China Standard Time', 480],
+  ['CDT', 'China Daylight Time', 540],
   ['CST', 'Taipei Standard Time', 480],
   ['HKT', 'Hong Kong Standard Time', 480],
   ['SGT', 'Singapore Standard Time', 480],
