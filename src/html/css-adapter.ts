@@ -5,8 +5,6 @@ import type { Evaluation } from './xpath/evaluation.js';
 /** A compiled selector outlives its pages, so it reads the present one through this. */
 export interface Cursor {
   evaluation: Evaluation;
-  /** The element that `:scope` stands for. */
-  scope: number;
   families: Families;
 }
 

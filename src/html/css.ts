@@ -3,12 +3,12 @@ import type { Options } from 'css-select';
 import type { PseudoElement, Selector } from 'css-what';
 import { messageOf } from '../errors.js';
 import { COUNTINGS, type Cursor, Families, treeAdapter } from './css-adapter.js';
-import { ELEMENT, type Tree } from './tree.js';
 import { Compiler } from './xpath/compiler.js';
-import { inDocumentOrder, isAttribute, lowerBound } from './xpath/nodes.js';
+import type { Evaluation } from './xpath/evaluation.js';
+import { inDocumentOrder } from './xpath/nodes.js';
 import { compileSteps } from './xpath/path.js';
 import { nodeSelection, type XPath } from './xpath/selection.js';
-import { anyNode, type Step } from './xpath/syntax.js';
+import { type AxisName, anyNode, type Step } from './xpath/syntax.js';
 import { ALL, type Evaluator, NO_NODES, type NodeSet } from './xpath/values.js';
 
 const require = createRequire(import.meta.url);
@@ -17,8 +17,19 @@ const cssSelect = (): typeof import('css-select') => require('css-select');
 const cssWhat = (): typeof import('css-what') => require('css-what');
 const nthCheck = (): typeof import('nth-check') => require('nth-check');
 
+/** The axis for each combinator, and for the two other ways in which a selector may open. */
+const AXES = new Map<string, AxisName>([
+  ['descendant', 'descendant'],
+  ['child', 'child'],
+  ['adjacent', 'following-sibling'],
+  ['sibling', 'following-sibling'],
+  ['parent', 'parent'],
+  ['scope', 'self'],
+  ['within', 'descendant-or-self'],
+]);
+
 /**
- * Compiles a CSS selector, which matches below the context node as `querySelectorAll` does. It may also start with
+ * Compiles a CSS selector, which matches within the context node as cheerio's `find` does. It may also start with
  * `>`, `+` or `~`. As in Scrapy, `p::text` is the text directly in a `p`, `p ::text` all the text in it, and
  * `a::attr(href)` an attribute. Throws a SyntaxError worded for users.
  */
@@ -46,7 +57,7 @@ function compileAlternative(
   compiler: Compiler,
 ): Evaluator<NodeSet> {
   const { elements, steps } = splitEnding(tokens);
-  const select = elements.length === 0 ? undefined : compileElements(elements, familiesIn);
+  const select = elements.length === 0 ? undefined : compileElements(elements, familiesIn, compiler);
   const follow = compileSteps(steps, compiler);
   return (evaluation, node) => follow(evaluation, select?.(evaluation, node) ?? [node], ALL);
 }
@@ -71,21 +82,73 @@ function stepFor({ name, data }: PseudoElement): Step {
   return { axis: 'attribute', test: { type: 'name', name: attribute }, predicates: [] };
 }
 
-function compileElements(written: Selector[], familiesIn: Evaluator<Families>): Evaluator<NodeSet> {
-  const { isTraversal, parse } = cssWhat();
-  const tokens = isTraversal(written[0]) ? [...parse(':scope')[0], ...written] : written;
-  const scoped = tokens.some((token) => token.type === 'pseudo' && token.name === 'scope');
-  const sideways = scoped && ['adjacent', 'sibling'].includes(tokens.find(isTraversal)?.type ?? '');
-  const tag = tokens.slice(tokens.findLastIndex(isTraversal) + 1).find((token) => token.type === 'tag')?.name;
-  let cursor: Cursor | undefined;
-  const matches = compileTest(tokens, () => cursor as Cursor);
+/**
+ * Combinators become XPath steps, taken from left to right on whole sets, and css-select tests only what stands
+ * between them. Its own matching, from right to left, is quadratic or worse on long lists and deep pages.
+ */
+function compileElements(tokens: Selector[], familiesIn: Evaluator<Families>, compiler: Compiler): Evaluator<NodeSet> {
+  const links = linksOf(tokens).map(({ steps, compound }) => ({
+    follow: compileSteps(steps, compiler),
+    filter: compileCompound(compound, familiesIn),
+  }));
+  const startsAtScope = isScope(tokens[0]);
   return (evaluation, node) => {
-    const { tree } = evaluation;
-    if (isAttribute(tree, node)) return NO_NODES;
-    const end = tree.end(sideways && node > 0 ? tree.parent(node) : node);
-    cursor = { evaluation, scope: node > 0 ? node : rootElement(tree), families: familiesIn(evaluation, node) };
+    const start = node === 0 && startsAtScope ? evaluation.tree.elementsNamed('html').slice(0, 1) : [node];
+    return links.reduce<NodeSet>(
+      (nodes, { follow, filter }) => filter(evaluation, follow(evaluation, nodes, ALL)),
+      start,
+    );
+  };
+}
+
+/** The simple selectors between two combinators, and the steps that lead to the elements that they test. */
+interface Link {
+  steps: Step[];
+  compound: Selector[];
+}
+
+function linksOf(tokens: Selector[]): Link[] {
+  const { isTraversal } = cssWhat();
+  const parts: { combinator: string; compound: Selector[] }[] = [];
+  // Where more follows, the context may be the first element named, so that `li a` works in a list of `li`.
+  const opening = isScope(tokens[0]) ? 'scope' : tokens.some(isTraversal) ? 'within' : 'descendant';
+  if (!isTraversal(tokens[0])) parts.push({ combinator: opening, compound: [] });
+  for (const token of tokens.slice(opening === 'scope' ? 1 : 0)) {
+    if (isScope(token)) throw new Error(':scope must come first');
+    if (isTraversal(token)) parts.push({ combinator: token.type, compound: [] });
+    else parts[parts.length - 1].compound.push(token);
+  }
+  return parts.map(({ combinator, compound }) => linkOf(combinator, compound));
+}
+
+function linkOf(combinator: string, compound: Selector[]): Link {
+  const axis = AXES.get(combinator);
+  if (axis === undefined) throw new Error('columns (||) are not supported');
+  const anyElement: Step = { axis, test: { type: 'wildcard', prefix: '' }, predicates: [] };
+  if (combinator === 'adjacent')
+    return { steps: [{ ...anyElement, predicates: [{ type: 'number', value: 1 }] }], compound };
+  const [first, ...others] = compound;
+  // A name with capitals is left to css-select, which ignores case.
+  if (first?.type !== 'tag' || first.namespace !== null || /[A-Z]/.test(first.name))
+    return { steps: [anyElement], compound };
+  return { steps: [{ ...anyElement, test: { type: 'name', name: first.name } }], compound: others };
+}
+
+function isScope(token: Selector): boolean {
+  return token.type === 'pseudo' && token.name === 'scope';
+}
+
+function compileCompound(
+  compound: Selector[],
+  familiesIn: Evaluator<Families>,
+): (evaluation: Evaluation, elements: NodeSet) => NodeSet {
+  if (compound.length === 0) return (_evaluation, elements) => elements;
+  let cursor: Cursor | undefined;
+  const matches = compileTest(compound, () => cursor as Cursor);
+  return (evaluation, elements) => {
+    cursor = { evaluation, families: familiesIn(evaluation, 0) };
     try {
-      return candidates(tree, tag, scoped ? node : node + 1, end).filter((candidate) => matches(candidate));
+      return elements.filter((element) => matches(element));
     } finally {
       // Or the selector would keep the page in memory.
       cursor = undefined;
@@ -94,7 +157,7 @@ function compileElements(written: Selector[], familiesIn: Evaluator<Families>): 
 }
 
 function compileTest(tokens: Selector[], cursor: () => Cursor): (node: number) => boolean {
-  const pseudos: Options<number, number>['pseudos'] = { scope: (element) => element === cursor().scope };
+  const pseudos: Options<number, number>['pseudos'] = {};
   const formulas = formulasIn(tokens);
   for (const counting of COUNTINGS) {
     pseudos[counting] = (element, formula) =>
@@ -112,20 +175,4 @@ function formulasIn(tokens: Selector[], formulas = new Map<string, (index: numbe
     else if (token.name.startsWith('nth-')) formulas.set(token.data, nthCheck().default(token.data));
   }
   return formulas;
-}
-
-function candidates(tree: Tree, tag: string | undefined, from: number, to: number): number[] {
-  if (tag === undefined) {
-    const elements: number[] = [];
-    for (let node = from; node < to; node++) if (tree.kind(node) === ELEMENT) elements.push(node);
-    return elements;
-  }
-  const named = tree.elementsNamed(tree.idOfName(tag) > 0 ? tag : tag.toLowerCase());
-  return named.slice(lowerBound(named, from), lowerBound(named, to));
-}
-
-function rootElement(tree: Tree): number {
-  let node = tree.firstChild(0);
-  while (node >= 0 && tree.kind(node) !== ELEMENT) node = tree.nextSibling(node);
-  return node;
 }
