@@ -13,6 +13,8 @@ export interface Block {
   weight: number;
   /** The part of `weight` that is inside links. */
   linkWeight: number;
+  /** How many links have a part in `linkWeight`. */
+  links: number;
   preformatted: boolean;
 }
 
@@ -23,7 +25,7 @@ const BLOCK_LEVEL = namesOf(`address article aside blockquote body caption cente
   summary table tbody td tfoot th thead tr ul`);
 
 const UNREAD = namesOf(`annotation applet audio button canvas datalist embed head iframe label map noembed noframes
-  noscript object rp rt script select style svg template textarea title video`);
+  object rp rt script select style svg template textarea title video`);
 
 const IDEOGRAPH_WEIGHT = 2.5;
 const FIRST_IDEOGRAPH = 0x2e80;
@@ -47,9 +49,15 @@ export function isHeading(tree: Tree, element: number): boolean {
   return /^h[1-6]$/.test(tree.name(element));
 }
 
-/** Scripts, controls and players, which hold no text for a reader. */
+/** Scripts, controls, players and the `¶` that links to a heading, which hold no text for a reader. */
 export function isUnread(tree: Tree, element: number): boolean {
-  return UNREAD.has(tree.name(element));
+  const name = tree.name(element);
+  if (name !== 'a') return UNREAD.has(name);
+  return (
+    tree.attribute(element, 'href')?.[0] === '#' &&
+    tree.end(element) === element + 2 &&
+    /^[¶#§]$/.test(tree.text(element))
+  );
 }
 
 /** The page's text in reading order. An inline element for which `standsApart` holds makes a block of its own. */
@@ -68,6 +76,12 @@ export function readBlocks(tree: Tree, standsApart: (element: number) => boolean
   return reader.blocks;
 }
 
+/** A headline is one block however many lines it is set on, but an element after the break is a subtitle or date. */
+function isWithinHeadline(tree: Tree, lineBreak: number): boolean {
+  const next = tree.nextSibling(lineBreak);
+  return tree.name(tree.parent(lineBreak)) === 'h1' && next > 0 && tree.kind(next) === TEXT;
+}
+
 class BlockReader {
   readonly blocks: Block[] = [];
   private readonly owners = [0];
@@ -75,6 +89,7 @@ class BlockReader {
   /** Where the next block starts. */
   private from = 1;
   private linkEnd = 0;
+  private countedLinkEnd = 0;
   private preEnd = 0;
 
   constructor(private readonly tree: Tree) {}
@@ -93,7 +108,10 @@ class BlockReader {
     const block = this.current(node);
     block.text += text;
     block.weight += weight;
-    if (node < this.linkEnd) block.linkWeight += weight;
+    if (node >= this.linkEnd || weight === 0) return;
+    if (block.links === 0 || this.countedLinkEnd !== this.linkEnd) block.links++;
+    this.countedLinkEnd = this.linkEnd;
+    block.linkWeight += weight;
   }
 
   element(node: number, standsApart: (element: number) => boolean): void {
@@ -103,7 +121,8 @@ class BlockReader {
       if (name === 'br') this.current(node).text += '\n';
       return;
     }
-    if (name === 'br') this.flush(node);
+    if (name === 'br' && isWithinHeadline(tree, node)) this.current(node).text += ' ';
+    else if (name === 'br') this.flush(node);
     else if (name === 'img') this.current(node);
     else if (name === 'a' && tree.attribute(node, 'href') !== undefined) this.linkEnd = tree.end(node);
     if (!BLOCK_LEVEL.has(name) && !standsApart(node)) return;
@@ -130,6 +149,7 @@ class BlockReader {
       text: '',
       weight: 0,
       linkWeight: 0,
+      links: 0,
       preformatted: node < this.preEnd,
     };
     return this.open;

@@ -1,10 +1,14 @@
 import { type Block, squeeze } from './blocks.js';
+import { isProse } from './container.js';
 import type { MainText } from './main-text.js';
 import type { Metadata } from './metadata.js';
 import type { Outline } from './outline.js';
 
 const MAX_LINE_WEIGHT = 200;
 const MAX_NAME_LENGTH = 100;
+/** The dates and names in a sentence are what it is about. The stop in `p.m.` ends none. */
+const SENTENCE_END = /(?:[。！？!?]|\p{L}{3}\.)["”]?$/u;
+const NO_NAME = /^(?:unknown|no author|admin|by|von|未知|佚名|匿名|不详|本站|网络)$|^https?:|^www\.|\S@|^\w*\d{4}\w*$/i;
 
 /** The short lines where a page says who wrote it and when, the likeliest first: under the headline, then nearby. */
 export function bylinesOf({ blocks }: Outline, headline: Block | undefined, main: MainText): Block[] {
@@ -20,7 +24,9 @@ export function bylinesOf({ blocks }: Outline, headline: Block | undefined, main
     ...around(top, 4, 0).reverse(),
     ...around(end, 2, 6),
   ];
-  return [...new Set(lines)].filter((block) => block !== headline && block.weight <= MAX_LINE_WEIGHT);
+  const isByline = (block: Block): boolean =>
+    block !== headline && block.weight <= MAX_LINE_WEIGHT && !(isProse(block) && SENTENCE_END.test(block.text));
+  return [...new Set(lines)].filter(isByline);
 }
 
 /** The elements that a line is made of, from the one around it. */
@@ -32,7 +38,7 @@ export function elementsOf({ tree }: Outline, { owner, from, to }: Block): numbe
 const CHINESE_LABEL =
   '(?:作者|来源|來源|编辑|責任編輯|责任编辑|发布\\S{0,2}|时间|日期|浏览\\S{0,2}|点击\\S{0,2}|阅读|字号|摄影?)';
 const CHINESE_NAME = `(?!${CHINESE_LABEL})([\\p{L}][\\p{L}\\p{N}·、.]{1,24}?)(?=${CHINESE_LABEL}[:：]|\\d{4}[-/.年]|[^\\p{L}\\p{N}·、.]|$)`;
-const LATIN_WORD = "\\p{Lu}[\\p{L}'’.-]*";
+const LATIN_WORD = "\\p{Lu}(?:\\.(?:\\p{Lu}\\.)*|[\\p{L}'’-]*)";
 const LATIN_NAME = `(${LATIN_WORD}(?: (?:(?:and|und|&|van|von|de|der|da|y) )?${LATIN_WORD}){0,5})`;
 
 const WRITER = [
@@ -47,8 +53,10 @@ const SOURCE = [new RegExp(`(?:来源|來源|供稿)于?\\s*[:：]\\s*${CHINESE_
 /** The writer, or failing that the agency or paper that a Chinese page gives as its source. */
 export function findAuthor(outline: Outline, metadata: Metadata, bylines: Block[]): string | null {
   const stated = metadata.authors.map(withoutLabel).filter(isName);
+  const isSite = (name: string): boolean =>
+    [...metadata.siteNames, ...metadata.titles].some((each) => each.includes(name));
   return (
-    stated.find((name) => !metadata.siteNames.includes(name)) ??
+    stated.find((name) => !isSite(name)) ??
     labelled(bylines, WRITER) ??
     markedUp(outline, bylines) ??
     labelled(bylines, SOURCE) ??
@@ -58,7 +66,7 @@ export function findAuthor(outline: Outline, metadata: Metadata, bylines: Block[
 }
 
 function labelled(lines: Block[], patterns: RegExp[]): string | undefined {
-  return lines.flatMap(({ text }) => patterns.flatMap((pattern) => pattern.exec(text)?.[1] ?? []))[0];
+  return lines.flatMap(({ text }) => patterns.flatMap((pattern) => pattern.exec(text)?.[1] ?? [])).find(isName);
 }
 
 function markedUp(outline: Outline, lines: Block[]): string | undefined {
@@ -67,6 +75,7 @@ function markedUp(outline: Outline, lines: Block[]): string | undefined {
     ['rel', 'itemprop', 'class'].some((name) => /author|byline/i.test(tree.attribute(element, name) ?? ''));
   return lines
     .flatMap((line) => elementsOf(outline, line).filter(namesAuthor).slice(-1))
+    .filter((element) => outline.weights[element] <= MAX_LINE_WEIGHT)
     .map((element) => withoutLabel(squeeze(tree.text(element))))
     .find((name) => isName(name) && !/\d{2}|[:：]/.test(name));
 }
@@ -76,5 +85,5 @@ function withoutLabel(text: string): string {
 }
 
 function isName(text: string): boolean {
-  return text.length <= MAX_NAME_LENGTH && /\p{L}/u.test(text) && !/^https?:|^www\.|^\w*\d{4}\w*$/.test(text);
+  return text.length <= MAX_NAME_LENGTH && /\p{L}/u.test(text) && !NO_NAME.test(text);
 }

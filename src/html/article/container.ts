@@ -21,6 +21,7 @@ const CONTENT_BONUS = 1.25;
 /** With this much prose between the headline and an element, its score is halved. */
 const HALVING_DISTANCE = 1500;
 const BEFORE_HEADLINE = 0.4;
+const LEAST_TITLE_WEIGHT = 18;
 
 /** How far an element is believed when it, or one around it, has this hint. */
 const TRUST = new Map([
@@ -30,23 +31,26 @@ const TRUST = new Map([
   [HIDDEN, 0.25],
 ]);
 
-const SENTENCE_MARK = /[.,!?;](?:\s|$|["”’)»])|[。，！？；、।؟،]/;
+export const SENTENCE_MARK = /[.,!?;](?:\s|$|["”’)»])|[。，！？；、।؟،]/;
+
+const SMALL_PRINT = /©|all rights reserved|版权所有|版權所有|ICP[备证]|公网安备/i;
 
 export function isProse(block: Block): boolean {
   return block.weight >= 40 && block.linkWeight < block.weight / 2 && SENTENCE_MARK.test(block.text);
 }
 
-/** Sentences count in full, other text in part, and links against. */
+/** Sentences count in full, other text in part, small print not at all, and links against. */
 export function proseWorth(block: Block): number {
   const plain = block.weight - block.linkWeight;
+  if (plain < 300 && SMALL_PRINT.test(block.text)) return 0;
   if (isProse(block) || block.preformatted) return plain;
   if (block.linkWeight > plain) return -0.5 * block.weight;
   return plain * (plain >= 80 ? 0.6 : 0.25);
 }
 
 /** On a list page the links are the content. Titles are longer than the entries of a menu. */
-export function listWorth(block: Block): number {
-  return block.weight >= 20 ? block.weight : -0.25 * block.linkWeight;
+export function listWorth({ linkWeight, links }: Block): number {
+  return linkWeight >= links * LEAST_TITLE_WEIGHT ? linkWeight : -0.25 * linkWeight;
 }
 
 export function findContainer(outline: Outline, headline: Block | undefined, worth: Worth): Container {

@@ -30,7 +30,8 @@ const MONTHS = [
 ];
 const MONTH_STARTS = MONTHS.map((names) => new RegExp(`^(?:${names})`, 'i'));
 const MONTH = `(?<month>(?:${MONTHS.join('|')})[a-zçéû]{0,7})\\.?`;
-const YEAR = '(?<year>(?:19|20)\\d\\d)';
+/** An earlier date is what a page is about, or a placeholder such as 1970, and not when it was put up. */
+const YEAR = '(?<year>19[89]\\d|20\\d\\d)';
 const DAY = '(?<day>\\d\\d?)';
 
 const DAY_PATTERNS = [
@@ -41,20 +42,29 @@ const DAY_PATTERNS = [
   // With slashes, the order is certain only when the day is past 12.
   `(?<!\\d)(?<day>1[3-9]|[23]\\d)/(?<month>\\d\\d?)/${YEAR}`,
   `(?<!\\d)(?<month>\\d\\d?)/(?<day>1[3-9]|[23]\\d)/${YEAR}`,
+  `(?<=(?:时间|日期|发表于)[:： ]{1,2})(?<year>\\d\\d)-(?<month>\\d\\d)-${DAY}`,
   `^${YEAR}(?<month>\\d\\d)(?<day>\\d\\d)$`,
 ].map((pattern) => new RegExp(pattern, 'i'));
 
 const TIME = /^\D{0,8}?(\d\d?)[:：时](\d\d)(?:[:：分](\d\d)(?:\.\d+)?)?(?: ?([ap])\.?m\b\.?)? ?(.*)/i;
 const OFFSET = /^(?:(?:GMT|UTC)?([+-])(\d\d)(?::?(\d\d))?(?![\d:])|(?:Z|GMT|UTC)\b)/;
+/** In `9:00-11:00`, the second time is no offset. */
+const TIME_RANGE = /^[^T\d]*\d\d?:\d\d ?-\d\d?:/;
 
 /** When the page was published. A date written with no zone is taken to be in `timeZone`. */
 export function findDate(outline: Outline, metadata: Metadata, bylines: Block[], timeZone?: string): Date | null {
   const shown = bylines.flatMap((line) => [...machineDates(outline, line), line.text]);
-  const dates = [...metadata.dates, ...shown].flatMap((text) => readDate(text) ?? []);
+  const dates = [...metadata.dates, ...shown, ...soleTime(outline)].flatMap((text) => readDate(text) ?? []);
   if (dates.length === 0) return null;
   // A meta tag often has only the day, and the byline the time as well.
   const fullest = dates.find(({ day, time }) => time !== undefined && day.join() === dates[0].day.join());
   return toDate(fullest ?? dates[0], timeZone);
+}
+
+/** A `time` element far from the text counts only if there is no other that it could be taken for. */
+function soleTime({ tree }: Outline): string[] {
+  const times = tree.elementsNamed('time');
+  return times.length === 1 ? [tree.attribute(times[0], 'datetime') ?? tree.text(times[0])] : [];
 }
 
 function machineDates(outline: Outline, line: Block): string[] {
@@ -72,7 +82,7 @@ function readDate(text: string): Written | undefined {
   if (match?.groups === undefined) return undefined;
   const { groups } = match;
   const month = Number(groups.month) || MONTH_STARTS.findIndex((start) => start.test(groups.month)) + 1;
-  const [year, day] = [Number(groups.year), Number(groups.day)];
+  const [year, day] = [Number(groups.year.padStart(4, '20')), Number(groups.day)];
   if (new Date(Date.UTC(year, month - 1, day)).getUTCMonth() !== month - 1) return undefined;
   return { day: [year, month, day], ...readTime(text.slice(match.index + match[0].length)) };
 }
@@ -86,7 +96,7 @@ function readTime(text: string): Omit<Written, 'day'> {
   const time = [hour, Number(minutes), Number(seconds)];
   if (hour > 23 || time[1] > 59 || time[2] > 59) return {};
   const zone = OFFSET.exec(rest);
-  if (zone === null) return { time };
+  if (zone === null || TIME_RANGE.test(text)) return { time };
   return { time, offsetMinutes: (zone[1] === '-' ? -1 : 1) * (Number(zone[2] ?? 0) * 60 + Number(zone[3] ?? 0)) };
 }
 

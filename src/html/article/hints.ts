@@ -16,6 +16,8 @@ const TAG_HINTS = new Map([
   ['footer', FURNITURE],
   ['menu', FURNITURE],
   ['dialog', FURNITURE],
+  // Usually a stand-in for an image, but on a page that scripts build it may hold all the text.
+  ['noscript', HIDDEN],
   ['header', TRIMMING],
   ['figcaption', TRIMMING],
 ]);
@@ -54,6 +56,10 @@ const NAME_HINTS: [number, RegExp][] = [
 /** Such a class describes the page's state or subject, as in `has-sidebar` or `tag-social`, and not the element. */
 const DESCRIPTIVE = /^(?:tag|category|format|type|status|is)-|(?:^|[-_])(?:has|with|without|no|not|and)[-_]|:/;
 
+/** The ids of these are often made from their words, as in `related-work`. */
+const NAMED_AFTER_TEXT = /^(?:h\d|p|span|section)$/;
+const TABLE_PART = /^t(?:[dhr]|head)$/;
+
 const MAX_NAME_LENGTH = 80;
 
 /** Works hints out on demand: most elements are never asked about, and a page repeats its class names. */
@@ -82,9 +88,11 @@ export class Hints {
     if (/display\s*:\s*none/i.test(this.value(element, ids.style))) return HIDDEN;
     if (this.value(element, ids.itemprop).includes('articleBody')) return CONTENT;
     if (FURNITURE_ROLES.test(this.value(element, ids.role))) return FURNITURE;
-    // The id of a heading or paragraph is often made from its words.
-    const id = /^(?:h\d|p|span|a)$/.test(name) ? '' : this.value(element, ids.id);
-    return Math.max(byTag, this.ofNames(this.value(element, ids.class)), this.ofNames(id));
+    const byClass = this.ofNames(this.value(element, ids.class));
+    const byId = this.ofNames(this.value(element, ids.id));
+    const hint = Math.max(byTag, byClass, NAMED_AFTER_TEXT.test(name) && byId !== COMMENTS ? NO_HINT : byId);
+    // In a table, `date` or `author` names a column of data.
+    return hint === TRIMMING && TABLE_PART.test(name) ? NO_HINT : hint;
   }
 
   private value(element: number, nameId: number): string {
@@ -107,6 +115,7 @@ export class Hints {
 function hintOfName(name: string): number {
   if (name.length > MAX_NAME_LENGTH) return NO_HINT;
   const words = name.replace(/([a-z])([A-Z])/g, '$1-$2').toLowerCase();
-  if (DESCRIPTIVE.test(words)) return NO_HINT;
+  // A quoted post is part of the article, though its wrapper is called `social-embed`.
+  if (DESCRIPTIVE.test(words) || words.includes('embed')) return NO_HINT;
   return NAME_HINTS.find(([, pattern]) => pattern.test(words))?.[0] ?? NO_HINT;
 }

@@ -32,6 +32,7 @@ export function inlineMarkdown(tree: Tree, { from, to }: Block, base: string | u
     closeEnded(node);
     const name = tree.name(node);
     if (tree.kind(node) === TEXT) write(escapeText(tree.text(node)));
+    else if (name === 'br') write(' ');
     else if (name === 'img') write(image(tree, node, base));
     else if (name === 'code' && tree.end(node) <= to) {
       write(codeSpan(tree.text(node)));

@@ -8,9 +8,9 @@ import { type DataTable, groupTables } from './tables.js';
 const MAX_CLIMB = 40;
 
 /** CommonMark, with GitHub's tables. */
-export function toMarkdown(tree: Tree, { container, blocks }: MainText, url: string | undefined): string {
+export function toMarkdown(tree: Tree, { containers, blocks }: MainText, url: string | undefined): string {
   const base = baseOf(tree, url);
-  const nesting = new Nesting(tree, container);
+  const nesting = new Nesting(tree, new Set(containers));
   let markdown = '';
   for (const part of groupTables(tree, blocks)) {
     const body = 'rows' in part ? table(tree, part, base) : paragraph(tree, part, base);
@@ -56,7 +56,7 @@ class Nesting {
 
   constructor(
     private readonly tree: Tree,
-    private readonly container: number,
+    private readonly containers: Set<number>,
   ) {}
 
   /** `body` with its prefixes, after whatever must part it from the paragraph before. */
@@ -73,7 +73,7 @@ class Nesting {
   private around(element: number): number[] {
     const { tree } = this;
     const around: number[] = [];
-    for (let node = element, climbed = 0; node > this.container && climbed < MAX_CLIMB; climbed++) {
+    for (let node = element, climbed = 0; node > 0 && !this.containers.has(node) && climbed < MAX_CLIMB; climbed++) {
       if (tree.name(node) === 'li' || tree.name(node) === 'blockquote') around.unshift(node);
       node = tree.parent(node);
     }

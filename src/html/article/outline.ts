@@ -1,6 +1,6 @@
-import type { Tree } from '../tree.js';
-import { type Block, readBlocks } from './blocks.js';
-import { Hints, TRIMMING } from './hints.js';
+import { TEXT, type Tree } from '../tree.js';
+import { type Block, readBlocks, weightOf } from './blocks.js';
+import { HIDDEN, Hints, TRIMMING } from './hints.js';
 
 /** A page's blocks of text, and for each element what lies within it. */
 export interface Outline {
@@ -40,9 +40,13 @@ export function outlineOf(tree: Tree): Outline {
   return { tree, blocks, holders: holders.reverse(), hints, weights, linkWeights };
 }
 
-/** A caption or hidden note in a `span` is not part of the sentence around it. A link always is. */
+/** A caption or byline in a `span` is a block of its own, unless it stands in a sentence. */
 function isAside(tree: Tree, element: number, hints: Hints): boolean {
-  return tree.firstChild(element) >= 0 && tree.name(element) !== 'a' && hints.of(element) >= TRIMMING;
+  if (tree.firstChild(element) < 0 || tree.name(element) === 'a') return false;
+  const hint = hints.of(element);
+  if (hint < TRIMMING || hint === HIDDEN) return hint === HIDDEN;
+  const isWords = (node: number): boolean => node > 0 && tree.kind(node) === TEXT && weightOf(tree.text(node)) > 3;
+  return !isWords(tree.previousSibling(element)) && !isWords(tree.nextSibling(element));
 }
 
 export function contains(tree: Tree, ancestor: number, node: number): boolean {
