@@ -1,6 +1,7 @@
 // Adding, changing and removing jobs.
 import { randomBytes } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
+import { originOf } from '../http/url.js';
 import { decodeTask } from '../task/decode.js';
 import type { Task } from '../task/task.js';
 import { firstTick } from './cron.js';
@@ -19,12 +20,15 @@ import { allJobs, deleteJob, findJob, findTask, type StoredTask, writeJob, write
 import { pendingRuns } from './store/runs.js';
 import type { Step } from './store/store.js';
 
+const MAX_SITES = 20;
+
+interface CheckedTask {
+  stored: StoredTask;
+  loaded: Task;
+}
+
 /** Loads the task that saving `input` would give the job. Throws TaskError. */
-export async function checkTask(
-  { store, confinement }: Master,
-  name: string,
-  input: JobInput,
-): Promise<{ stored: StoredTask; loaded: Task }> {
+export async function checkTask({ store, confinement }: Master, name: string, input: JobInput): Promise<CheckedTask> {
   const before = await findTask(store.sql, name);
   const text = input.task ?? before?.task.text;
   if (text === undefined) throw new Refusal('invalid', 'task: give the text of the task');
@@ -42,12 +46,17 @@ export async function checkTask(
 export async function addJob(master: Master, input: JobInput): Promise<string> {
   const { name } = input;
   if (name === undefined) throw new Refusal('invalid', 'name: give the job a name');
-  const { stored } = await checkTask(master, name, input);
+  const checked = await checkTask(master, name, input);
   await master.store.step(async (step) => {
     // On some disks, names that differ only in case would share a workspace.
     const taken = (await allJobs(step.sql)).find((job) => job.name.toLowerCase() === name.toLowerCase());
     if (taken) throw new Refusal('exists', `there is a job ${taken.name} already`);
-    await save(step, { name, after: [], nodes: 1, createdAt: step.now, updatedAt: step.now }, input, stored);
+    await save(
+      step,
+      { name, after: [], nodes: 1, sites: [], createdAt: step.now, updatedAt: step.now },
+      input,
+      checked,
+    );
   });
   return name;
 }
@@ -56,13 +65,13 @@ export async function addJob(master: Master, input: JobInput): Promise<string> {
 export async function changeJob(master: Master, name: string, input: JobInput): Promise<void> {
   await requireJob(master.store.sql, name);
   if ((input.name ?? name) !== name) throw new Refusal('invalid', 'a job cannot be renamed; add it under the new name');
-  const { stored } = await checkTask(master, name, input);
-  await master.store.step(async (step) => save(step, await requireJob(step.sql, name), input, stored));
+  const checked = await checkTask(master, name, input);
+  await master.store.step(async (step) => save(step, await requireJob(step.sql, name), input, checked));
 }
 
-async function save(step: Step, before: Job, input: JobInput, stored: StoredTask): Promise<void> {
+async function save(step: Step, before: Job, input: JobInput, { stored, loaded }: CheckedTask): Promise<void> {
   const { after = before.after, nodes = before.nodes } = input;
-  const job: Job = { ...before, after, nodes, updatedAt: step.now };
+  const job: Job = { ...before, after, nodes, sites: sitesOf(loaded), updatedAt: step.now };
   if (input.schedule !== undefined && !isDeepStrictEqual(input.schedule, before.schedule)) {
     job.schedule = input.schedule ?? undefined;
     job.nextTick = job.schedule && firstTick(job.schedule, step.now);
@@ -75,6 +84,11 @@ async function save(step: Step, before: Job, input: JobInput, stored: StoredTask
   await writeJob(step.sql, job);
   await writeTask(step.sql, job.name, stored);
   step.emit({ type: 'job-saved', job: job.name });
+}
+
+function sitesOf({ crawl }: Task): string[] {
+  const urls = crawl ? [...crawl.seeds.map(({ url }) => url), ...crawl.sitemaps] : [];
+  return [...new Set(urls.map(originOf))].slice(0, MAX_SITES);
 }
 
 /** Its runs go with it. Its workspace stays. */

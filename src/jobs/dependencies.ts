@@ -12,6 +12,17 @@ export function edgesFrom(upstream: string, jobs: Job[]): { dependant: Job; edge
   );
 }
 
+/** The sites of the jobs that hand seeds to `job`, directly or through others. */
+export function sitesFeeding(job: Job, jobs: Job[]): string[] {
+  const chain = new Set([job]);
+  for (const { after } of chain) {
+    const feeders = after.filter(carriesSeeds).map((edge) => edge.job);
+    for (const other of jobs) if (feeders.includes(other.name)) chain.add(other);
+  }
+  chain.delete(job);
+  return [...new Set([...chain].flatMap(({ sites }) => sites))];
+}
+
 /** Refuses edges to jobs that do not exist, and cycles. `others` has none of either. */
 export function checkEdges(job: Dependant, others: Dependant[]): void {
   const edges = new Map([...others, job].map(({ name, after }) => [name, after]));

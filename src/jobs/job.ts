@@ -35,6 +35,8 @@ export interface Job {
   after: Edge[];
   /** How many nodes of a cluster work on a run, or their names. */
   nodes: number | string[];
+  /** The origins of the task's first seeds and sitemaps. */
+  sites: string[];
   createdAt: number;
   updatedAt: number;
   nextTick?: number;

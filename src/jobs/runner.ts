@@ -13,6 +13,8 @@ export interface WorkOrder {
   retryFailed: boolean;
   /** The worker must ask for seeds until it is told that there are no more. */
   fed: boolean;
+  /** The origins that its upstreams start from. Seeds on them are trusted as the task's own are. */
+  upstreamSites: string[];
   /** What its dependants take from it. Here `job` is the dependant. */
   carries: Pick<Edge, 'job' | 'links' | 'field'>[];
 }

@@ -1,6 +1,6 @@
 // A sitting is one stretch of work on a run, from the start of its workers to the end of the last.
 import type { Session } from '../sql/driver.js';
-import { carriesSeeds, edgesFrom } from './dependencies.js';
+import { carriesSeeds, edgesFrom, sitesFeeding } from './dependencies.js';
 import type { Run, Worker } from './job.js';
 import { moveRun, moveWorker, parallelUpstreams } from './lifecycle.js';
 import type { WorkOrder } from './runner.js';
@@ -44,6 +44,7 @@ async function orderFor(sql: Session, run: Run): Promise<WorkOrder> {
     startedAt: run.startedAt ?? run.createdAt,
     retryFailed: run.trigger.type === 'retry',
     fed: job.after.some(carriesSeeds) || parallelUpstreams(run).length > 0,
+    upstreamSites: sitesFeeding(job, jobs),
     carries: edgesFrom(job.name, jobs)
       .filter(({ edge }) => carriesSeeds(edge))
       .map(({ dependant, edge }) => ({ job: dependant.name, links: edge.links, field: edge.field })),

@@ -4,7 +4,7 @@ import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { RunError } from '../../errors.js';
 import { replaceFile } from '../../state/durable.js';
-import { Journal } from '../../state/journal.js';
+import { hasUnfinishedRun, Journal } from '../../state/journal.js';
 import type { Outcome } from '../job.js';
 
 const VERSION = 1;
@@ -33,16 +33,15 @@ export class RunNote {
   /** Gives up what an earlier run left unfinished. If this run has finished already, says how. */
   async claim(): Promise<Outcome | undefined> {
     const { run, begun, outcome } = this.note;
-    if (run === this.run && !begun) return undefined;
-    const journal = await Journal.open(this.stateDir, { fresh: run !== this.run });
-    await journal.close(false);
-    if (run !== this.run) this.write({});
-    return run === this.run && !journal.resumed ? (outcome ?? { ending: 'finished' }) : undefined;
+    if (run === this.run)
+      return begun && !hasUnfinishedRun(this.stateDir) ? (outcome ?? { ending: 'finished' }) : undefined;
+    if (hasUnfinishedRun(this.stateDir)) await (await Journal.open(this.stateDir, { fresh: true })).close(false);
+    return undefined;
   }
 
   /** Call it once the journal has made its first commit. */
   begin(): void {
-    if (!this.note.begun) this.write({ begun: true });
+    if (this.note.run !== this.run || !this.note.begun) this.write({ begun: true });
   }
 
   /** For a run that the journal is done with. One that failed starts over when it is resumed. */

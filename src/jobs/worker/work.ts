@@ -58,6 +58,7 @@ async function runCrawl(task: Task, bench: Workbench): Promise<Outcome> {
   const { crawl } = await import('../../crawl/crawl.js');
   const hooks: CrawlHooks = {
     name: 'job',
+    onStart: () => note.begin(),
     onRecord: (row) => takeRow(bench, row),
     // Looking at pages slows a crawl, so only when a dependant wants their links.
     ...(carrier.wantsLinks && { onParsed: (page) => carrier.carryLinks(page.links, page.url) }),
@@ -70,8 +71,8 @@ async function runCrawl(task: Task, bench: Workbench): Promise<Outcome> {
     retryFailed: link.assignment.order.retryFailed,
     plugins: [hooks],
     moreSeeds: feed?.batches(),
+    trustedSeeds: link.assignment.order.upstreamSites,
     onProgress(counts) {
-      note.begin();
       const progress = progressOf(counts);
       progress.totals.rows = heartbeat.rows;
       heartbeat.update(progress, feed !== undefined && counts.queued + counts.inFlight === 0);

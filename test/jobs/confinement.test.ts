@@ -1,0 +1,109 @@
+import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test, vi } from 'vitest';
+import type { Allowances } from '../../src/jobs/confinement.js';
+import { createDataFolder } from '../../src/jobs/data-folder.js';
+import { loadJobTask } from '../../src/jobs/job-task.js';
+import { scratch } from '../support/scratch.js';
+
+function setUp() {
+  const outside = scratch({ 'plugin.mjs': '', 'more.xml': '<beans/>' });
+  const folder = createDataFolder(scratch());
+  const workspace = folder.workspace('job');
+  mkdirSync(workspace, { recursive: true });
+  writeFileSync(join(workspace, 'plugin.mjs'), '');
+  symlinkSync(outside, join(workspace, 'link'));
+  symlinkSync(join(outside, 'missing'), join(workspace, 'dangling'));
+  const load = (task: string | object, allowed: Partial<Allowances> = {}) =>
+    loadJobTask(
+      {
+        job: 'job',
+        task: { text: typeof task === 'string' ? task : JSON.stringify(task), define: {} },
+        fed: false,
+        startedAt: 0,
+      },
+      { folder, allowed: { code: false, env: [], paths: [], ...allowed } },
+    );
+  return { outside, folder, load };
+}
+
+const crawl = (more: object) => ({ crawl: { seeds: ['http://127.0.0.1/'], ...more } });
+const extract = (more: object) => ({ extract: { rules: [{ table: 't', fields: { a: 'text://a' } }], ...more } });
+const history = (path: string) => ({ dataSource: `sqlite:${path}`, tableName: 'h' });
+const topic = (more: object) => crawl({ topic: { words: ['a'], ...more } });
+
+const USES: Record<string, (path: string) => object> = {
+  pages: (path) => crawl({ savers: [{ pages: path }] }),
+  warc: (path) => crawl({ savers: [{ warc: path }] }),
+  files: (path) => crawl({ savers: [{ files: path }] }),
+  seedFile: (seedFile) => crawl({ seedFile }),
+  bloomPath: (bloomPath) => crawl({ bloomPath }),
+  cookieFile: (cookieFile) => crawl({ cookieFile }),
+  caFile: (caFile) => crawl({ caFile }),
+  history: (path) => crawl({ history: history(path) }),
+  topicHistory: (path) => topic({ history: history(path) }),
+  reportDir: (baseDir) => topic({ report: { title: 't', site: 's', baseDir } }),
+  font: (font) => topic({ report: { title: 't', site: 's', font } }),
+  source: (source) => extract({ source }),
+  jsonl: (path) => extract({ sinks: [`${path}.jsonl`] }),
+  csv: (path) => extract({ sinks: [`${path}.csv`] }),
+  sqlite: (path) => extract({ sinks: [`${path}.sqlite`] }),
+};
+
+test.each(Object.keys(USES))('%s stays in the data folder, and out of its private part', async (name) => {
+  const { outside, folder, load } = setUp();
+  const use = USES[name];
+  for (const path of ['out/x', '../other/x', join(folder.root, 'x')]) await load(use(path));
+  for (const path of [join(outside, 'x'), '../../../x', 'link/x', 'link/../x', 'new/../link/x']) {
+    await expect(load(use(path)), path).rejects.toThrow('outside the data folder');
+  }
+  await expect(load(use('../../private/token'), { paths: [folder.root] })).rejects.toThrow('private folder');
+  await expect(load(use('dangling/x'))).rejects.toThrow('broken symbolic link');
+  await load(use('link/x'), { paths: [outside] });
+});
+
+test('a folder that holds the private one, a SQLite URI and a name with a slash are refused', async () => {
+  const { load } = setUp();
+  await expect(load(USES.files('../..'))).rejects.toThrow('private folder');
+  await expect(load(USES.history('file:x?mode=rw'))).rejects.toThrow('not a plain path');
+  for (const task of [
+    { name: '../x', ...USES.pages('out') },
+    crawl({ savers: [{ pages: 'out', taskName: '../x' }] }),
+    topic({ report: { title: 't', site: '../x' } }),
+  ]) {
+    await expect(load(task)).rejects.toThrow('file name');
+  }
+});
+
+test('code needs --allow-code', async () => {
+  const { outside, load } = setUp();
+  const plugin = { plugin: './plugin.mjs' };
+  const tasks = [
+    crawl({ plugins: [plugin] }),
+    crawl({ savers: [plugin] }),
+    crawl({ browserPath: 'plugin.mjs' }),
+    extract({ pipelines: [plugin] }),
+    extract({ sinks: [plugin] }),
+    extract({ source: plugin }),
+    extract({ rules: [{ table: 't', processor: plugin }] }),
+    `<beans><import resource="${outside}/more.xml"/><bean id="crawler" class="bit.crawl.crawler.Crawler">
+     <property name="initialUrls" value="http://127.0.0.1/"/></bean></beans>`,
+  ];
+  for (const task of tasks) {
+    await expect(load(task)).rejects.toThrow(/--allow-code|plugin|import/);
+    await load(task, { code: true });
+  }
+});
+
+test('the environment needs --allow-env, which never covers the token', async () => {
+  const { load } = setUp();
+  vi.stubEnv('AGENT', 'from-env').stubEnv('CRAWLERENGINE_TOKEN', 'secret');
+  const agent = async (name: string, env: string[]) =>
+    (await load(crawl({ userAgent: `\${${name}:none}` }), { env })).crawl?.userAgent;
+  expect([
+    await agent('AGENT', []),
+    await agent('AGENT', ['AGENT']),
+    await agent('CRAWLERENGINE_TOKEN', ['*']),
+  ]).toEqual(['none', 'from-env', 'none']);
+  vi.unstubAllEnvs();
+});
