@@ -1,4 +1,5 @@
 // Decides which URLs enter the frontier, and what is done with each.
+import { LimitError } from '../errors.js';
 import type { Frontier, Link, Visit } from '../frontier/frontier.js';
 import { compileIgnoredParams, dedupeKey } from '../http/dedupe-key.js';
 import type { Memory } from '../memory/memory.js';
@@ -53,9 +54,15 @@ export class Admission {
 
   /** The plan for a visit under the rules alone, or why there is none. */
   plan(visit: Visit): Plan | Skip {
-    const ruleIndex = this.rules.match(visit.judgedAs ?? visit.url);
-    const rule = ruleIndex < 0 ? undefined : this.task.rules[ruleIndex];
     if (visit.listing) return { ruleIndex: -1, store: false, follow: true, step: 0 };
+    let ruleIndex: number;
+    try {
+      ruleIndex = this.rules.match(visit.judgedAs ?? visit.url);
+    } catch (error) {
+      if (error instanceof LimitError) return { reason: 'limit', detail: error.message };
+      throw error;
+    }
+    const rule = ruleIndex < 0 ? undefined : this.task.rules[ruleIndex];
     if (rule?.action === 'AVOID') return { reason: 'avoided', detail: this.descriptions[ruleIndex] };
     if (rule === undefined && !visit.seed) return { reason: 'no-rule' };
     const store = rule !== undefined && stores(rule.action);

@@ -17,6 +17,7 @@ export type SkipReason =
   | 'media-type'
   | 'url-length'
   | 'repeating-path'
+  | 'limit'
   | 'page-budget'
   | 'host-budget'
   | 'time-budget'

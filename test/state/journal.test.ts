@@ -1,0 +1,137 @@
+import { appendFileSync, existsSync, readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { afterEach, describe, expect, test, vi } from 'vitest';
+import { AppendFile } from '../../src/state/append-file.js';
+import { Committer } from '../../src/state/committer.js';
+import { Journal } from '../../src/state/journal.js';
+import { bootId } from '../../src/state/machine.js';
+import { Outbox } from '../../src/state/outbox.js';
+import { scratch } from '../support/scratch.js';
+
+vi.mock('../../src/state/machine.js', { spy: true });
+afterEach(() => vi.mocked(bootId).mockReset());
+const restartMachine = () => vi.mocked(bootId).mockReturnValue('another boot');
+
+/** Leaves a run whose file holds `durable `, then `committed `, then `torn`. */
+async function interruptedRun() {
+  const dir = scratch();
+  const [state, path] = [join(dir, 'state'), join(dir, 'out')];
+  const journal = await Journal.open(state);
+  const file = journal.attach('out', new AppendFile(path));
+  file.append('durable ');
+  await journal.commit();
+  await journal.harden();
+  file.append('committed ');
+  await journal.commit();
+  await journal.close(false);
+  appendFileSync(path, 'torn');
+  const reopened = async (options?) => {
+    const next = await Journal.open(state, options);
+    await next.close(false);
+    return { resumed: next.resumed, content: readFileSync(path, 'utf8') };
+  };
+  return { state, path, reopened, journalPath: join(journal.dir, 'journal') };
+}
+
+describe('recovery', () => {
+  test('after a crash, files go back to the last commit', async () => {
+    const { reopened } = await interruptedRun();
+    expect(await reopened()).toEqual({ resumed: true, content: 'durable committed ' });
+  });
+
+  test('after a restart of the machine, they go back to the last sync', async () => {
+    const { reopened, path } = await interruptedRun();
+    writeFileSync(path, `durable ${'\0'.repeat(14)}`);
+    restartMachine();
+    expect(await reopened()).toEqual({ resumed: true, content: 'durable ' });
+    expect(await reopened()).toEqual({ resumed: true, content: 'durable ' });
+  });
+
+  test('a journal line that is torn anywhere does not count', async () => {
+    for (const cut of [1, 2, 20, 60]) {
+      const { reopened, journalPath } = await interruptedRun();
+      truncateSync(journalPath, readFileSync(journalPath).length - cut);
+      expect((await reopened()).content).toBe('durable ');
+    }
+  });
+
+  test('a fresh start leaves the old file whole', async () => {
+    const { reopened } = await interruptedRun();
+    expect(await reopened({ fresh: true })).toEqual({ resumed: false, content: 'durable committed ' });
+  });
+
+  test('a lost output or a damaged journal is refused, with the remedy', async () => {
+    const { state, path, journalPath, reopened } = await interruptedRun();
+    truncateSync(path, 3);
+    await expect(Journal.open(state)).rejects.toThrow(/18 bytes to .*out, which now has 3.*--fresh/);
+    writeFileSync(journalPath, 'nonsense\n');
+    await expect(Journal.open(state)).rejects.toThrow(/damaged.*--fresh/);
+    expect((await reopened({ fresh: true })).resumed).toBe(false);
+  });
+});
+
+test('a state folder serves one run at a time, and a finished run leaves none', async () => {
+  const state = join(scratch(), 'state');
+  const journal = await Journal.open(state);
+  await expect(Journal.open(state)).rejects.toThrow(`already running, as process ${process.pid}`);
+  await journal.commit();
+  await journal.close(true);
+  expect(existsSync(state)).toBe(false);
+});
+
+test('a slow output holds the run back', async () => {
+  const journal = await Journal.open(scratch());
+  let gate = Promise.resolve();
+  journal.attach('slow', { checkpoint: () => gate.then(() => ({})), sync: async () => {}, close: async () => {} });
+  const committer = await Committer.start(journal);
+  let open = () => {};
+  gate = new Promise((resolve) => {
+    open = resolve;
+  });
+  committer.wrote(1, 100 << 20);
+  expect(committer.congested).toBe(true);
+  open();
+  await committer.ready();
+  expect(committer.congested).toBe(false);
+  await committer.finish();
+  await journal.close(true);
+});
+
+test('an outbox gives a receiver that knows batch ids each committed item once, whenever it crashes', async () => {
+  const sitting = fc.record({
+    pushes: fc.array(fc.array(fc.string({ unit: 'grapheme' }), { maxLength: 7 }), { maxLength: 3 }),
+    crashAt: fc.nat(4),
+  });
+  const state = scratch();
+  const property = fc.asyncProperty(fc.array(sitting, { maxLength: 4 }), async (sittings) => {
+    rmSync(state, { recursive: true, force: true });
+    const committed: string[] = [];
+    const received = new Map<string, string[]>();
+    for (const { pushes, crashAt } of [...sittings, { pushes: [[]], crashAt: Infinity }]) {
+      const journal = await Journal.open(state);
+      let deliveries = 0;
+      const deliver = async ({ id, items, inDoubt }) => {
+        if (received.has(id)) expect({ items, inDoubt }).toEqual({ items: received.get(id), inDoubt: true });
+        received.set(id, items);
+        if (deliveries++ === crashAt) throw 'crash';
+      };
+      const outbox = journal.attach('box', new Outbox<string>(journal, 'box', { batchSize: 3, deliver }));
+      try {
+        for (const items of pushes) {
+          for (const item of items) outbox.push(item);
+          await journal.commit();
+          committed.push(...items);
+          await journal.harden();
+        }
+      } catch (error) {
+        if (error !== 'crash') throw error;
+      }
+      outbox.push('never committed');
+      await outbox.checkpoint();
+      await journal.close(false);
+    }
+    expect([...received.values()].flat()).toEqual(committed);
+  });
+  await fc.assert(property, { seed: 1, numRuns: 25 });
+});
