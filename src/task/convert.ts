@@ -17,7 +17,6 @@ const MAIN: Record<string, string | undefined> = {
   csv: 'path',
   sql: 'dataSource',
   http: 'url',
-  sqlite: 'path',
   regexp: 'patterns',
   plugin: 'module',
 };
@@ -36,6 +35,7 @@ export async function convertTask(path: string, define?: Record<string, string>)
 function tidy(value: unknown, key: string): unknown {
   if (VERBATIM.includes(key) || (key === 'patterns' && isMapping(value))) return value;
   if (Array.isArray(value)) return value.map((item) => tidy(item, key));
+  if (key === 'falsePositive' && Number(value) > 0) return Number(value);
   if (typeof value === 'string') return /^(true|false|0|[1-9]\d{0,14})$/.test(value) ? JSON.parse(value) : value;
   if (!isMapping(value)) return value === null || typeof value !== 'object' ? value : String(value);
   const given = Object.entries(value).filter(([, item]) => item !== null);
@@ -60,6 +60,7 @@ function shortRule(rule: Mapping): Mapping {
 function shortKind(mapping: Mapping): unknown {
   const { type, ...properties } = mapping;
   if (type === 'stdout' || type === 'identity') return type;
+  if (type === 'sqlite' && /^jdbc:/.test(String(properties.path))) return String(properties.path).replace('jdbc:', '');
   const main = MAIN[String(type)];
   if (main === undefined || !(main in properties)) return mapping;
   const { [main]: value, ...others } = properties;

@@ -27,6 +27,8 @@ export interface ParseOptions extends LoadOptions {
   file: string;
   /** Whether a Spring task may read other files with `<import>`. By default it may not. */
   allowImports?: boolean;
+  /** When false, a plugin is refused without a look at the disk. */
+  allowPlugins?: boolean;
   /** For a crawl that is given its seeds while it runs. */
   seedsOptional?: boolean;
 }
@@ -79,6 +81,7 @@ export async function examineTask(source: Buffer | string, options: ParseOptions
     name: defaultName(file),
     folder: dirname(file),
     seedsOptional: options.seedsOptional,
+    allowPlugins: options.allowPlugins,
     now: options.now ?? new Date(),
     placeOf: (path) => ({ place: nodesAlong(written, path).at(-1)?.place }),
   });

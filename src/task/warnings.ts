@@ -37,9 +37,10 @@ function whyDead(rules: FilterRule[], index: number, compiled: Compiled): string
   if (!negative && patterns.every(cannotBeUrl)) return WHOLE_URL;
   if (!negative && patterns.every(needsFragment)) return 'URLs are matched without their #fragment; remove that part';
   const earlier = rules.slice(0, index);
-  const takers = patterns.map((pattern) => earlier.findIndex((rule) => takes(rule, rules[index], pattern, compiled)));
-  if (takers.includes(-1)) return undefined;
-  return `${nameRule(rules, takers[0])} comes first and takes all its URLs; move it up or remove it`;
+  const takerOf = (pattern: string): number =>
+    earlier.findIndex((rule) => takes(rule, rules[index], pattern, compiled));
+  if (patterns.some((pattern) => takerOf(pattern) < 0)) return undefined;
+  return `${nameRule(rules, takerOf(patterns[0]))} comes first and takes all its URLs; move it up or remove it`;
 }
 
 /** Whether `first` applies wherever `later` would by its `pattern`. */

@@ -143,6 +143,8 @@ describe('a bad Spring task', () => {
   it.each([
     ['a mismatched tag', beans('\n<bean>\n</list>'), /^3: malformed XML/],
     ['a file cut short', '<beans>\n<bean>\n<property>', /^3: .*ends before <\/property>/],
+    ['an open comment', beans('\n<!-- a'), /^2: .*comment is not closed/],
+    ['open CDATA', beans('\n<![CDATA[ a ]>'), /^2: .*CDATA is not closed/],
     ['a bare &', beans(`\n${crawler('p:userAgent="a&b"')}`), /^2: .*&amp;/],
     ['another root', '<html/>', /^1: .*<beans> or <crawl-task>/],
     ['circular parents', beans('<bean id="a" parent="b"/><bean id="b" parent="a"/>'), /^1: circular/],

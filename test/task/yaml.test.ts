@@ -48,6 +48,12 @@ describe('a YAML task', () => {
     expect((await crawlOf('ignoreParams: utm_*, sid'))?.ignoreParams).toEqual(['utm_*', 'sid']);
   });
 
+  it('takes no-break spaces for spaces in its layout', async () => {
+    expect(await crawlOf('rules:', '- store: a', 'maxDepth: 2')).toEqual(
+      (await parse(yamlCrawl('rules:', '- store: a', 'maxDepth: 2').replaceAll(' ', '\u00a0'))).crawl,
+    );
+  });
+
   it('takes anchors and merges', async () => {
     const crawl = await crawlOf('rules:', '- &first {store: a, priority: 2}', '- {store: b, <<: *first}');
     expect(crawl?.rules[1]).toMatchObject({ patterns: ['b'], priority: 2 });
@@ -123,6 +129,11 @@ describe('placeholders', () => {
 });
 
 describe('plugins', () => {
+  it('can be forbidden, whether or not they exist', async () => {
+    const loading = parse(yamlCrawl('plugins: ./absent.js', 'savers: {plugin: yaml}'), { allowPlugins: false });
+    expect(await problemsOf(loading)).toEqual(like(/^3: .*may not load code/, /^4: .*may not load code/));
+  });
+
   it('are found beside the task or among the packages, and are not run', async () => {
     const dir = scratch({
       'hooks.js': 'throw new Error()',
@@ -177,6 +188,9 @@ extract:
 
   it.each([
     ['', /^1: the file is empty/],
+    ['crawl:\n\tseeds: a', /^2: .*replace the tabs/],
+    ['```yaml\ncrawl: {}\n```', /^1: .*Markdown fence/],
+    ['name: "a\\0"', /^1: .*control character/],
     ['just words', /^1: expected properties/],
     [yamlCrawl('rules: {store: "\\d+"}'), /^3: .*single quotes/],
     [yamlCrawl('retries: 1', 'retries: 2'), /^4: .*given twice/],

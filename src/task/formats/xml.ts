@@ -28,6 +28,7 @@ type ParsedNode = Record<string | symbol, unknown>;
 const POSITION = XMLParser.getMetaDataSymbol() as symbol;
 const START_TAG = /<[^\s/>]+(?:[^"'>]|"[^"]*"|'[^']*')*>/y;
 const ATTRIBUTE = /([^\s=]+)\s*=\s*(?:"([^"]*)"|'([^']*)')/g;
+const SECTION = /<!--[\s\S]*?(-->|$)|<!\[CDATA\[[\s\S]*?(\]\]>|$)/g;
 const CONTENT = /<!\[CDATA\[([\s\S]*?)\]\]>|<!--[\s\S]*?-->|<\?[\s\S]*?\?>|([^<]+)/g;
 
 /** Throws TaskError for XML that is not well formed. It reads no DTD and no schema. */
@@ -77,13 +78,19 @@ export function readXml(source: string, file: string): XmlElement {
     return { value: values.join(''), place: placeAt(first.offset) };
   }
 
-  const [root, another] = elementsOf(parse(text, file)).map(readElement);
+  const [root, another] = elementsOf(parse(text, file, placeAt)).map(readElement);
   if (!root || another)
     throw unreadable(another?.place ?? { file, line: 1 }, 'malformed XML: it needs one root element');
   return root;
 }
 
-function parse(text: string, file: string): ParsedNode[] {
+function parse(text: string, file: string, placeAt: (offset: number) => Place): ParsedNode[] {
+  // The validator would blame the root element, which the unclosed section leaves open.
+  for (const { 0: section, 1: commentEnd, 2: cdataEnd, index } of text.matchAll(SECTION)) {
+    if (commentEnd || cdataEnd) continue;
+    const remedy = section.startsWith('<!--') ? 'a comment is not closed; add -->' : 'CDATA is not closed; add ]]>';
+    throw unreadable(placeAt(index), `malformed XML: ${remedy}`);
+  }
   const verdict = XMLValidator.validate(text);
   if (verdict !== true) {
     const { code, msg, line } = verdict.err;
@@ -101,7 +108,7 @@ function parse(text: string, file: string): ParsedNode[] {
   } catch (error) {
     const reason = /nested/i.test(messageOf(error))
       ? `it is nested over ${MAX_NESTING} levels deep`
-      : 'a tag, comment or CDATA section is not closed or not allowed';
+      : 'a tag is not closed or not allowed';
     throw unreadable({ file, line: 1 }, `malformed XML: ${reason}; check the file in an XML editor`);
   }
 }

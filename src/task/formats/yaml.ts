@@ -1,6 +1,12 @@
-import { isAlias, isMap, isNode, isScalar, isSeq, parseDocument, type YAMLError, type YAMLMap } from 'yaml';
-import { type Place, TaskError } from '../../errors.js';
-import { broken, literal, placesIn, type Reading, type Written } from '../written.js';
+import { createRequire } from 'node:module';
+import type { YAMLError, YAMLMap } from 'yaml';
+import { type Place, type Problem, TaskError } from '../../errors.js';
+import { broken, inFileOrder, literal, placesIn, type Reading, type Written } from '../written.js';
+
+// Importing a CommonJS package makes Node scan it for names first, which costs a short run more than it should.
+const { isAlias, isMap, isNode, isScalar, isSeq, parseDocument }: typeof import('yaml') = createRequire(
+  import.meta.url,
+)('yaml');
 
 const QUOTE_IT = 'put the value in single quotes';
 /** The library's own messages for these repeat the text, which may be a password, or give no remedy. */
@@ -9,9 +15,9 @@ const MESSAGES: Partial<Record<YAMLError['code'], string>> = {
   BAD_SCALAR_START: `a value starts with a character that YAML reserves; ${QUOTE_IT}`,
   BLOCK_AS_IMPLICIT_KEY: `check the indentation here; if a value holds ": ", ${QUOTE_IT}`,
   DUPLICATE_KEY: 'this property is given twice; keep one',
+  MULTILINE_IMPLICIT_KEY: 'a name has no colon; write an ASCII colon and a space between it and its value',
   MULTIPLE_DOCS: 'a file holds one task; remove the --- or split the file',
   RESOURCE_EXHAUSTION: 'the file is nested too deeply; simplify it',
-  TAB_AS_INDENT: 'YAML is indented with spaces; replace the tabs',
   TAG_RESOLVE_FAILED: `a value starts with !; ${QUOTE_IT}`,
   UNEXPECTED_TOKEN: `unexpected text; check the indentation and brackets, or ${QUOTE_IT}`,
 };
@@ -22,11 +28,7 @@ export function readYaml(source: string, file: string, { report }: Reading): Wri
   const document = parseDocument(text, { prettyErrors: false, schema: 'core', resolveKnownTags: false });
   const faults = [...document.errors, ...document.warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED')];
   if (faults.length > 0) {
-    const messageOf = ({ code, message }: YAMLError): string => `bad YAML: ${MESSAGES[code] ?? message}`;
-    const byLine = new Map(faults.toReversed().map((fault) => [placeAt(fault.pos[0]).line, messageOf(fault)]));
-    throw new TaskError(
-      Array.from(byLine, ([line, message]) => ({ file, line, message })).sort((a, b) => a.line - b.line),
-    );
+    throw new TaskError(describeFaults(faults, text, placeAt));
   }
 
   const anchors = new Map<string, Written>();
@@ -73,7 +75,24 @@ export function readYaml(source: string, file: string, { report }: Reading): Wri
   return read(document.contents, placeOf(document.contents, { file, line: 1 }));
 }
 
-/** Text pasted from a web page is indented with no-break spaces, which look the same and mean nothing to YAML. */
+/** One problem for each line, since a slip sets off several faults. */
+function describeFaults(faults: YAMLError[], text: string, placeAt: (offset: number) => Place): Problem[] {
+  const tab = text.search(/^ *\t\s*[^\s#]/m);
+  if (tab >= 0) return [{ ...placeAt(tab), message: 'bad YAML: it is indented with spaces; replace the tabs' }];
+  const fence = text.search(/^```/m);
+  if (fence >= 0) return [{ ...placeAt(fence), message: 'the task is inside a Markdown fence; remove the ``` lines' }];
+  const byLine = new Map<number, Problem>();
+  for (const { code, message, pos } of faults) {
+    const place = placeAt(pos[0]);
+    if (!byLine.has(place.line))
+      byLine.set(place.line, { ...place, message: `bad YAML: ${MESSAGES[code] ?? message}` });
+  }
+  return inFileOrder([...byLine.values()]);
+}
+
+/** Text pasted from a web page is laid out with no-break spaces, which look the same and mean nothing to YAML. */
 function withPlainSpaces(text: string): string {
-  return text.replace(/^[ \u00a0]+/gm, (indent) => ' '.repeat(indent.length));
+  return text
+    .replace(/^[ \u00a0]+/gm, (indent) => ' '.repeat(indent.length))
+    .replace(/^ *(?:-\s)*(?:[\p{L}\d_]+:\u00a0)?/gmu, (start) => start.replaceAll('\u00a0', ' '));
 }

@@ -102,7 +102,7 @@ function saver(context: Context) {
   const baseDir = filePath.default('crawled-pages');
   const taskName = filePath
     .refine((name) => !/[/\\]/.test(name), 'is a part of a file name; put folders in baseDir')
-    .default(context.name.replace(/[/\\\p{Cc}]/gu, '_'));
+    .default(context.name.replace(/[/\\]/g, '_'));
   return kinds({
     pages: { main: 'baseDir', shape: { baseDir, taskName } },
     warc: { main: 'baseDir', shape: { baseDir, taskName, maxFileBytes: count.default(1e9) } },

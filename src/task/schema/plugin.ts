@@ -16,7 +16,8 @@ export function isModuleName(name: string): boolean {
 }
 
 /** Only looks for the module: validating a task never runs its code. */
-function findModule(name: string, folder: string): string {
+function findModule(name: string, { folder, allowPlugins = true }: Context): string {
+  if (!allowPlugins) throw new SyntaxError(`this task may not load code; remove the plugin ${quote(name)}`);
   const path = resolve(folder, name);
   const isPath = name.startsWith('.') || isAbsolute(name);
   if ((isPath || SCRIPT.test(name)) && existsSync(path)) return path;
@@ -33,8 +34,8 @@ function isInstalled(name: string, folder: string): boolean {
 }
 
 /** The entry for plugins in a table of `kinds`. */
-export function pluginKind({ folder }: Context) {
-  const shape = { module: textAs((name) => findModule(name, folder)), properties: mapOf(json).default({}) };
+export function pluginKind(context: Context) {
+  const shape = { module: textAs((name) => findModule(name, context)), properties: mapOf(json).default({}) };
   return { main: 'module', shape } as const;
 }
 

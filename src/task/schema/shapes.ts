@@ -20,6 +20,7 @@ export interface Context {
   now: Date;
   timeZone?: string;
   seedsOptional?: boolean;
+  allowPlugins?: boolean;
   placeOf(path: Path): { place?: Place };
 }
 

@@ -19,7 +19,10 @@ export function textAs<Output>(read: (text: string) => Output): Schema<Output, s
   });
 }
 
-export const text = textAs((value) => value);
+export const text = textAs((value) => {
+  if (/\p{Cc}/u.test(value)) throw new SyntaxError('holds a line break or control character; remove it');
+  return value;
+});
 
 /** Text that is kept to the letter, and may be empty. */
 export const exactText = new Leaf<string, string | number | boolean>({
