@@ -6,6 +6,8 @@ import { type Fingerprint, fingerprint, newFingerprint } from '../state/fingerpr
 /** Most rows need no parsing: they are as the crawl would spell them. */
 const PLAIN_URL = /^https?:\/\/[a-z\d.-]+(?::(?!80\/|443\/)\d+)?(?!.*\/\.)\/[\w!$%&()*+,./:;=?@~-]*$/;
 const NON_ASCII_QUERY = /\?.*[^\0-\x7f]/;
+/** The crawl adds it to the URL of a request that has a body or headers of its own. */
+const REQUEST_DIGEST = /#[\da-f]{16}$/;
 const STAND_IN = /^fingerprint:([\da-f]{8})([\da-f]{8})$/;
 const NON_ASCII_ESCAPES = /(?:%[89a-f][\da-f])+/gi;
 /** GBK's second byte may be plain ASCII. */
@@ -22,13 +24,13 @@ export class UrlKeys {
   }
 
   of(url: string): Fingerprint {
-    return fingerprint(dedupeKey(url, this.#ignored), this.#print);
+    return this.#keyOf(url, this.#ignored);
   }
 
   /** Also tries it with all its parameters, as it was remembered before some were ignored. */
   isIn(url: string, has: (print: Fingerprint) => boolean): boolean {
     if (has(this.of(url))) return true;
-    return this.#ignored !== undefined && url.includes('?') && has(fingerprint(dedupeKey(url), this.#print));
+    return this.#ignored !== undefined && url.includes('?') && has(this.#keyOf(url));
   }
 
   /** What a history table holds in place of a URL that does not fit its column. */
@@ -41,7 +43,7 @@ export class UrlKeys {
     const standIn = STAND_IN.exec(row);
     if (standIn) {
       add(Int32Array.from(standIn.slice(1), (half) => Number.parseInt(half, 16)));
-    } else if (PLAIN_URL.test(row)) {
+    } else if (PLAIN_URL.test(row) || REQUEST_DIGEST.test(row)) {
       add(this.of(row));
     } else {
       // The Java program kept links as they were written, and a GBK page's query goes out in GBK.
@@ -49,6 +51,12 @@ export class UrlKeys {
         add(this.of(this.#resolver.resolve(row, 'unknown:', charset) || row));
       }
     }
+  }
+
+  #keyOf(url: string, ignored?: RegExp): Fingerprint {
+    const hash = url.indexOf('#');
+    const key = hash < 0 ? dedupeKey(url, ignored) : dedupeKey(url.slice(0, hash), ignored) + url.slice(hash);
+    return fingerprint(key, this.#print);
   }
 }
 

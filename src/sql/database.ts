@@ -19,8 +19,8 @@ export async function openDatabase(source: DataSource): Promise<Database> {
 
 function remedyFor(source: DataSource, { fault }: SqlError): string {
   if (source.type === 'sqlite') return 'check that the path is a SQLite file that may be written';
-  if (fault === 'transient') return 'check that the server is running, and its host and port';
-  return "check the user, the password and the database's name";
+  if (fault === 'transient') return 'check that the server is running, and its host, port and TLS setting';
+  return fault === 'denied' ? 'check the user, the password and their rights' : "check the data source's settings";
 }
 
 /**

@@ -9,6 +9,10 @@ const CONNECT_TIMEOUT_MS = 10_000;
 /** A server that says nothing for this long counts as lost. */
 const ANSWER_TIMEOUT_MS = 600_000;
 
+const LOOPBACK = /^(?:localhost|127(?:\.\d+){3}|::1)$/i;
+const NEEDS_KEY =
+  "this server's login needs useSSL=true in the URL or, on a network that you trust, allowPublicKeyRetrieval=true";
+
 // The server's own sql_mode may cut values to fit, or change how strings are escaped.
 const SESSION_SETUP = "SET NAMES utf8mb4, sql_mode = 'STRICT_ALL_TABLES', autocommit = 1, sql_safe_updates = 0";
 
@@ -28,15 +32,17 @@ export function connectMysql(source: MysqlSource, location: string): Promise<Con
 
 class MysqlConnection implements Connection {
   alive = true;
-  maxStatementBytes = 0;
+  maxStatementBytes = Number.POSITIVE_INFINITY;
   readonly #link: mysql.Connection;
   readonly #location: string;
 
-  constructor({ host, port, user, password, database, tls }: MysqlSource, location: string) {
+  constructor({ host, port, user, password, database, tls, allowPublicKeyRetrieval }: MysqlSource, location: string) {
     this.#location = location;
     this.#link = mysql.createConnection({
       ...{ host, port, user, password, database },
       ssl: tls ? { verifyIdentity: true } : undefined,
+      // MySQL 8 sends a key to encrypt the password with. Without TLS, anyone on the way could send their own.
+      allowPublicKeyRetrieval: allowPublicKeyRetrieval || LOOPBACK.test(host),
       charset: 'UTF8MB4_GENERAL_CI',
       connectTimeout: CONNECT_TIMEOUT_MS,
       keepAliveInitialDelay: 30_000,
@@ -97,7 +103,7 @@ class MysqlConnection implements Connection {
   #query<Result>(template: string, params: SqlValue[] = []): Promise<Result> {
     const sql = bind(template, params);
     // The server would answer by hanging up, which looks like an outage.
-    if (this.maxStatementBytes > 0 && Buffer.byteLength(sql) > this.maxStatementBytes) {
+    if (sql.length * 3 > this.maxStatementBytes && Buffer.byteLength(sql) > this.maxStatementBytes) {
       return Promise.reject(new SqlError(this.#location, 'data', "it is larger than 'max_allowed_packet'"));
     }
     return new Promise((resolve, reject) => {
@@ -109,6 +115,7 @@ class MysqlConnection implements Connection {
   }
 
   #explain(error: unknown): SqlError {
+    if (codeOf(error) === 'PUBLIC_KEY_RETRIEVAL_NOT_ALLOWED') return new SqlError(this.#location, 'other', NEEDS_KEY);
     const { errno = 0, sqlState } = error as mysql.QueryError;
     const fromServer = errno > 0;
     const fault = fromServer ? faultOf(errno, sqlState) : 'transient';

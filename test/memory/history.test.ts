@@ -63,6 +63,13 @@ function behavesAsAHistory(newSource: () => Promise<DataSource>): void {
     expect(await urlsIn(history)).toHaveLength(1);
   });
 
+  test('requests that differ only in their body are different pages', async () => {
+    const settings = { history: historyIn(await newSource()), ignoreParams: ['t'] };
+    const urls = ['#0123456789abcdef', '#fedcba9876543210', ''].map((digest) => `http://example.org/api?t=1${digest}`);
+    await runWith(settings, [urls[0]]);
+    expect(urls.map((await runWith(settings)).has)).toEqual([true, false, false]);
+  });
+
   test('a Bloom file takes in the rows that it lacks, and reads no others', async () => {
     const history = historyIn(await newSource());
     const bloomPath = join(scratch(), 'a.bf');

@@ -30,6 +30,7 @@ export interface Mariadb {
 }
 
 const ACCOUNT = { host: '127.0.0.1', user: 'crawler', password: 'not-for-logs' };
+const START_PATIENCE_MS = 20_000;
 const SMALL = ['--innodb-buffer-pool-size=32M', '--innodb-flush-log-at-trx-commit=2', '--performance-schema=OFF'];
 
 /** Starts a real server in a temporary folder, on a free port. `flags` are further server options. */
@@ -39,7 +40,7 @@ export async function startMariadb(flags: string[] = []): Promise<Mariadb> {
   const args = [
     ...(await install(dir)),
     ...[`--port=${port}`, '--bind-address=127.0.0.1', `--socket=${dir}/socket`, `--pid-file=${dir}/pid`],
-    ...[`--init-file=${dir}/init.sql`, `--log-error=${dir}/log`, '--skip-name-resolve', ...flags],
+    ...[`--init-file=${dir}/init.sql`, `--log-error=${dir}/log.err`, '--skip-name-resolve', ...flags],
   ];
   writeFileSync(
     `${dir}/init.sql`,
@@ -58,8 +59,14 @@ export async function startMariadb(flags: string[] = []): Promise<Mariadb> {
   async function restart(): Promise<void> {
     await stop();
     server = spawn(MARIADB as string, args, { stdio: 'ignore' });
-    while (!(await run(port, undefined, 'SELECT 1').catch(() => false))) {
-      if (server.exitCode !== null) throw new Error(`the server did not start:\n${readFileSync(`${dir}/log`)}`);
+    const deadline = Date.now() + START_PATIENCE_MS;
+    for (;;) {
+      const answer = await run(port, undefined, 'SELECT 1').catch((error: Error) => error);
+      if (!(answer instanceof Error)) return;
+      if (server.exitCode !== null || Date.now() > deadline) {
+        await stop();
+        throw new Error(`the server did not start (${answer.message}):\n${readFileSync(`${dir}/log.err`)}`);
+      }
       await sleep(40);
     }
   }
@@ -106,6 +113,7 @@ async function run<Row>(port: number, database: string | undefined, sql: string)
     database,
     multipleStatements: true,
     dateStrings: true,
+    allowPublicKeyRetrieval: true,
   });
   try {
     return (await connection.query(sql))[0] as Row[];
