@@ -24,7 +24,7 @@ import type { ExtractSummary } from './summary.js';
 import { BatchWorker } from './workers.js';
 
 /** A thread takes a while to start and warm up. With less text than this to read, it would not pay. */
-const BYTES_PER_THREAD = 16 << 20;
+const BYTES_PER_THREAD = 32 << 20;
 /** When threads are asked for, the least that is worth one: a batch. */
 const LEAST_BYTES_PER_THREAD = 1 << 20;
 /** The main thread reads and writes for all the others, and cannot feed more. */

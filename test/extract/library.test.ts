@@ -150,3 +150,12 @@ test('rows do not keep their pages alive', async () => {
   expect(rows.splice(0)).toHaveLength(60);
   expect(holding - heapInUse()).toBeLessThan(5_000_000);
 });
+
+test("a WARC file's JSON responses are read when a rule asks for JSON", async () => {
+  const response = 'HTTP/1.1 200 OK\r\nContent-Type: application/json\r\n\r\n{"n":1}';
+  const head = `WARC/1.1\r\nWARC-Type: response\r\nWARC-Target-URI: http://example.org/api\r\nContent-Type: application/http; msgtype=response`;
+  const dir = scratch({ 'a.warc': `${head}\r\nContent-Length: ${response.length}\r\n\r\n${response}\r\n\r\n` });
+  const source = join(dir, 'a.warc');
+  expect((await run(dir, { source })).rows).toEqual([]);
+  expect((await run(dir, { source, rules: [{ fields: { n: 'int:json:$.n' } }] })).rows).toEqual([{ n: 1 }]);
+});

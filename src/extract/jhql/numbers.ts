@@ -2,10 +2,11 @@
 
 export type DecimalSeparator = '.' | ',';
 
-const POWERS: Record<string, number> = { 千: 3, 万: 4, 萬: 4, 亿: 8, 億: 8, k: 3, K: 3 };
+const POWERS: Record<string, number> = { 十: 1, 百: 2, 千: 3, 万: 4, 萬: 4, 亿: 8, 億: 8, k: 3, K: 3 };
+const WORD_POWERS: Record<string, number> = { thousand: 3, million: 6, billion: 9, trillion: 12 };
 const NUMBER = /(?:(?<![\p{L}.])[.,])?\d+(?:[.,'’]\d+| \d{3}(?!\d))*/u;
 /** 千米 and 千克 are units, not a thousand of anything; so is the K of KB. */
-const MULTIPLIER = /^(?: ?(?:千(?![米克瓦卡焦帕赫])|[万萬亿億])+|[kK](?![A-Za-z]))/;
+const MULTIPLIER = /^(?: ?(?:千(?![米克瓦卡焦帕赫])|百(?![分帕])|[十万萬亿億])+|[kK](?![A-Za-z]))/;
 /** A minus sign, perhaps before a currency, that is not the hyphen of a name such as `X-15`. */
 const MINUS = /(?:(?<![A-Za-z\d-])[-−–]|[负負])(?:\s?(?:[A-Z]{0,3}\p{Sc}|[A-Z]{3})\s?)?$/u;
 /** Writing that never has a decimal comma. */
@@ -71,6 +72,8 @@ function plainDigits(number: string, point: DecimalSeparator): string | undefine
 function scale(digits: string, rest: string): number {
   const exponent = /^[eE]([+-]?\d+)/.exec(rest);
   if (exponent) return Number(`${digits}e${exponent[1]}`);
+  const word = /^ ?(thousand|million|billion|trillion)\b/i.exec(rest)?.[1].toLowerCase();
+  if (word) return Number(`${digits}e${WORD_POWERS[word]}`);
   const multiplier = MULTIPLIER.exec(rest)?.[0] ?? '';
   const power = [...multiplier.trim()].reduce((sum, sign) => sum + POWERS[sign], 0);
   // Shifted as text, because 1.1 * 10000 is not 11000.
