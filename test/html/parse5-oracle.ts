@@ -62,7 +62,8 @@ export function referenceLinks(page: string): ReturnType<typeof linkSet> {
     let href: string | undefined;
     if (name === 'a' || name === 'area') {
       href = attributes.href ?? attributes['xlink:href'];
-      if (href !== undefined && /\bnofollow\b/i.test(attributes.rel ?? '')) links.nofollow.push(links.hrefs.length);
+      const relations = attributes.rel?.toLowerCase().split(/[\s,]/);
+      if (href !== undefined && relations?.includes('nofollow')) links.nofollow.push(links.hrefs.length);
     } else if (name === 'frame' || name === 'iframe') href = attributes.src;
     else if (name === 'base') links.base ??= attributes.href;
     else if (name === 'meta' && !inNoscript && attributes['http-equiv']?.toLowerCase() === 'refresh') {

@@ -25,7 +25,7 @@ function outsideTemplates(builder: Builder, place: number): number {
 }
 
 /** The place of the innermost table's open part of this name, or 0. */
-export function findInTable(builder: Builder, tag: number): number {
+function findInTable(builder: Builder, tag: number): number {
   return outsideTemplates(builder, builder.open.find(tag, TABLE_SCOPE));
 }
 
