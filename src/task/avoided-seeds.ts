@@ -8,7 +8,7 @@ export function seedAvoider(rules: FilterRule[]): (seed: Seed) => string | undef
   return ({ url }) => {
     const index = deciding.findIndex(({ patterns, negative }, at) => {
       compiled[at] ??= patterns.map((pattern) => new UrlPattern(pattern));
-      return compiled[at].some((pattern) => pattern.matches(url)) !== negative;
+      return compiled[at].some((pattern) => url.startsWith(pattern.literalPrefix) && pattern.matches(url)) !== negative;
     });
     return rules[index]?.action === 'AVOID' ? nameRule(rules, index) : undefined;
   };

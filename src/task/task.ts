@@ -32,7 +32,17 @@ export interface HistorySpec {
 
 export type DataSource =
   | { type: 'sqlite'; path: string }
-  | { type: 'mysql'; host: string; port: number; user: string; password: string; database: string; tls: boolean };
+  | {
+      type: 'mysql';
+      host: string;
+      port: number;
+      user: string;
+      password: string;
+      database: string;
+      tls: boolean;
+      /** Without TLS, lets a login ask another machine's server for its key. */
+      allowPublicKeyRetrieval?: boolean;
+    };
 
 /** The user's own code. Its default export is a function or class that is given `properties`. */
 export interface PluginSpec {

@@ -65,6 +65,7 @@ describe('a YAML task', () => {
   });
 
   it.each([
+    ['mysql://db/news?allowPublicKeyRetrieval=true', { allowPublicKeyRetrieval: true }],
     ['sqlite:data/a.db', { type: 'sqlite', path: 'data/a.db' }],
     ['mysql://me:p@/ss#:@db:3307/news', { host: 'db', port: 3307, user: 'me', password: 'p@/ss#:', database: 'news' }],
     ['mysql://me:a%40b@[::1]/news?tls=true', { host: '::1', port: 3306, password: 'a@b', tls: true }],

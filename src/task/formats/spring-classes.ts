@@ -39,7 +39,7 @@ const FILTER_RULE = `
 
 const MYSQL = bean(
   DATA_SOURCE,
-  'url URL=url serverName=host port portNumber=port user password databaseName=database useSSL=tls',
+  'url URL=url serverName=host port portNumber=port user password databaseName=database useSSL=tls allowPublicKeyRetrieval',
   {
     type: 'mysql',
   },

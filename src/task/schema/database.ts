@@ -28,6 +28,7 @@ function parseMySqlUrl(url: string): Partial<MySql> {
     password: decoded('password'),
     database: decoded('database'),
     tls: asksForTls,
+    allowPublicKeyRetrieval: query.get('allowPublicKeyRetrieval')?.toLowerCase() === 'true',
   };
   return Object.fromEntries(Object.entries(settings).filter(([, value]) => value));
 }
@@ -62,6 +63,7 @@ const longForm = kinds({
       password: exactText.optional(),
       database: text.optional(),
       tls: flag.optional(),
+      allowPublicKeyRetrieval: flag.optional(),
     },
   },
 }).transform((source, issues): DataSource => {
