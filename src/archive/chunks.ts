@@ -22,10 +22,6 @@ const MAX_UNPACKED_AT_ONCE = 16 << 20;
 const FIRST_READ_BYTES = 64 << 10;
 const MAX_READ_BYTES = 1 << 20;
 
-export function isGzip(bytes: Buffer): boolean {
-  return bytes[0] === MAGIC[0] && bytes[1] === MAGIC[1];
-}
-
 export class ArchiveFile {
   readonly size: number;
   readonly gzipped: boolean;
@@ -38,7 +34,10 @@ export class ArchiveFile {
     } catch (error) {
       throw fileError('read', path, error);
     }
-    this.gzipped = isGzip(this.read(0, 2));
+    const start = this.read(0, 5);
+    // The name decides only when the first member is damaged.
+    const isDamaged = /\.warc\.gz$/i.test(path) && start.toString('latin1') !== 'WARC/';
+    this.gzipped = isDamaged || (start[0] === MAGIC[0] && start[1] === MAGIC[1]);
   }
 
   read(offset: number, length: number): Buffer {

@@ -6,7 +6,7 @@ import { ArchiveFile, unpackedStart } from './chunks.js';
 import { blanksAt } from './input.js';
 import { parseHead } from './pages/head.js';
 
-export type Format = 'pages' | 'warc';
+type Format = 'pages' | 'warc';
 
 const SAMPLE_BYTES = 64 << 10;
 
@@ -38,7 +38,7 @@ export function formatOf(file: ArchiveFile): Format | undefined {
   return formatOfName(file.path);
 }
 
-export function formatOfName(path: string): Format | undefined {
+function formatOfName(path: string): Format | undefined {
   return /\.(pages|warc)(?:\.gz)?$/i.exec(path)?.[1].toLowerCase() as Format | undefined;
 }
 

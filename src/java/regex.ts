@@ -1,11 +1,11 @@
 import { codeOf, LimitError } from '../errors.js';
 import { backtracker, type Groups } from './regex/backtrack.js';
 import type { CharSet } from './regex/char-set.js';
-import { safeLength } from './regex/cost.js';
+import { costOf } from './regex/cost.js';
 import { parseRegex } from './regex/parse.js';
 import { withTimeLimit } from './regex/time-limit.js';
 import { canTranslate, translate } from './regex/translate.js';
-import { literalPrefixOf, type RegexNode } from './regex/tree.js';
+import { childrenOf, literalPrefixOf, type RegexNode } from './regex/tree.js';
 
 const TIME_LIMIT_MS = 1000;
 /** As many steps as surely end well within the time limit. */
@@ -13,8 +13,8 @@ const SAFE_STEPS = { regExp: 1e8, backtracker: 2e6 };
 
 interface Matcher<T> {
   run(text: string): T;
-  /** A longer text is matched under a watchdog. */
-  safeLength: number;
+  /** From how many places it can be tried on a text of some length without a watchdog. */
+  safeStarts(length: number): number;
 }
 
 /** A regular expression in the dialect of java.util.regex. A match that runs for over a second throws LimitError. */
@@ -43,19 +43,22 @@ export class JavaRegex {
   /** Whether the whole of `text` matches. */
   matches(text: string): boolean {
     this.wholeMatcher ??= compileWhole(this.root, this.groupCount);
-    return this.run(this.wholeMatcher, text) ?? false;
+    return this.run(this.wholeMatcher, text, 1) ?? false;
   }
 
   /** The groups of the first match, group 0 first. */
   find(text: string): Groups | null {
     this.finder ??= compileFinder(this.root, this.groupCount);
-    return this.run(this.finder, text) ?? null;
+    return this.run(this.finder, text, text.length + 1) ?? null;
   }
 
-  private run<T>(matcher: Matcher<T>, text: string): T | undefined {
+  private run<T>(matcher: Matcher<T>, text: string, starts: number): T | undefined {
+    const safeStarts = matcher.safeStarts(text.length);
     try {
-      if (text.length <= matcher.safeLength) return matcher.run(text);
-      return text.includes(this.literalPrefix) ? withTimeLimit(TIME_LIMIT_MS, () => matcher.run(text)) : undefined;
+      if (starts <= safeStarts) return matcher.run(text);
+      const found = countUpTo(text, this.literalPrefix, safeStarts);
+      if (found === 0) return undefined;
+      return found <= safeStarts ? matcher.run(text) : withTimeLimit(TIME_LIMIT_MS, () => matcher.run(text));
     } catch (error) {
       throw this.asLimitError(error, text);
     }
@@ -71,25 +74,43 @@ export class JavaRegex {
   }
 }
 
+/** How often `part` occurs in `text`. It stops counting past `limit`. */
+function countUpTo(text: string, part: string, limit: number): number {
+  if (part === '') return text.length + 1;
+  let count = 0;
+  for (let at = text.indexOf(part); at >= 0 && count <= limit; at = text.indexOf(part, at + 1)) count++;
+  return count;
+}
+
+function matcherOf<T>(root: RegexNode, safeSteps: number, run: (text: string) => T): Matcher<T> {
+  const cost = costOf(root);
+  return { run, safeStarts: (length) => safeSteps / cost(length) };
+}
+
 function compileWhole(root: RegexNode, groupCount: number): Matcher<boolean> {
   const items: RegexNode[] = [{ type: 'anchor', source: '^' }, root, { type: 'anchor', source: '$' }];
   const whole: RegexNode = { type: 'sequence', items };
   if (!canTranslate(whole, false)) {
     const find = backtracker(whole, groupCount);
-    return { run: (text) => find(text) !== null, safeLength: safeLength(root, SAFE_STEPS.backtracker, true) };
+    return matcherOf(root, SAFE_STEPS.backtracker, (text) => find(text) !== null);
   }
   const { regExp } = translate(whole, false);
-  return { run: (text) => regExp.test(text), safeLength: safeLength(root, SAFE_STEPS.regExp, true) };
+  return matcherOf(root, SAFE_STEPS.regExp, (text) => regExp.test(text));
 }
 
 function compileFinder(root: RegexNode, groupCount: number): Matcher<Groups | null> {
-  if (!canTranslate(root, true)) {
-    return { run: backtracker(root, groupCount), safeLength: safeLength(root, SAFE_STEPS.backtracker, false) };
-  }
-  const { regExp, groups } = translate(root, true);
-  const run = (text: string): Groups | null => {
+  if (!canTranslate(root, true)) return matcherOf(root, SAFE_STEPS.backtracker, backtracker(root, groupCount));
+  const { regExp, groups } = translate(withoutFutileStarts(root), true);
+  return matcherOf(root, SAFE_STEPS.regExp, (text) => {
     const found = regExp.exec(text);
     return found && groups.map((group) => found[group]);
-  };
-  return { run, safeLength: safeLength(root, SAFE_STEPS.regExp, false) };
+  });
+}
+
+/** If `.*x` fails at the start of a line, it fails further along too. Trying there would take quadratic time. */
+function withoutFutileStarts(root: RegexNode): RegexNode {
+  let first: RegexNode | undefined = root;
+  while (first?.type === 'sequence' || first?.type === 'capture') first = childrenOf(first)[0];
+  if (first?.type !== 'repeat' || first.max < Infinity || first.body.type !== 'set') return root;
+  return { type: 'sequence', items: [{ type: 'look', body: first.body, behind: true, negated: true }, root] };
 }

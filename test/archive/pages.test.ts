@@ -69,6 +69,7 @@ describe('reading', () => {
     ['a huge length', record('bad', 9e14)],
     ['a body cut short', record('bad').slice(0, -9)],
     ['a head cut short', 'Content-Length:7\nURL:bad\n'],
+    ['a head cut in a name', 'Content-Length:7\nUR'],
     ['no URL', 'Content-Length:2\n\nab'],
     ['a false record in a bad one', javaRecord('bad', `\n${javaRecord('fake', 'x')}\n\nmore`, 'x')],
   ])('%s costs no other record', async (_, bad) => {

@@ -228,6 +228,11 @@ describe('reading', () => {
     });
   });
 
+  test('a gzipped file that has lost its first bytes gives its later records', async () => {
+    const bytes = Buffer.concat([gzipSync(page('bad')).subarray(9), gzipSync(page('u1'))]);
+    expect(await readBytes('a.warc.gz', bytes)).toMatchObject({ urls: ['u1'], damage: [{ offset: 0 }] });
+  });
+
   test('a changed byte in a gzip member costs that member at most', async () => {
     const members = ['u1', 'bad', 'u2'].map((url) => gzipSync(page(url)));
     const property = fc.asyncProperty(

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { LimitError } from '../../src/errors.js';
 import { backtracker } from '../../src/java/regex/backtrack.js';
-import { safeLength } from '../../src/java/regex/cost.js';
+import { costOf } from '../../src/java/regex/cost.js';
 import { parseRegex } from '../../src/java/regex/parse.js';
 import { JavaRegex } from '../../src/java/regex.js';
 
@@ -71,18 +71,22 @@ describe('the time limit', () => {
     expect(regex.matches('aab')).toBe(true);
   });
 
+  test('is not reached by a leading .* on a long page without a match', () => {
+    expect(new JavaRegex('(.*)<title>', { dotAll: true }).find('<p>新闻</p>\n'.repeat(50_000))).toBeNull();
+  });
+
   test('a full stack is a limit too', () => {
     expect(() => new JavaRegex('(?:(a)|b)*').find('ab'.repeat(100_000))).toThrow(LimitError);
   });
 
-  const unwatchedUpTo = (pattern: string) => safeLength(parseRegex(pattern, '').root, 1e8, true);
+  const cost = (pattern: string, length: number) => costOf(parseRegex(pattern, '').root)(length);
 
   test.each([
     'https?://([\\w-]+\\.)*example\\.org/\\w+/\\d{4}/\\d+/\\d+(_\\d+)?\\.s?html?',
     'http://.*\\.example\\.org/.*/t\\d+\\.html(\\?.*)?',
     '((?!login|logout).)*',
   ])('costs %s nothing on a URL', (pattern) => {
-    expect(unwatchedUpTo(pattern)).toBeGreaterThan(500);
+    expect(cost(pattern, 500)).toBeLessThan(1e8);
   });
 
   test.each([
@@ -94,7 +98,7 @@ describe('the time limit', () => {
     '(?<=(a|a){40})b',
     `${'a?'.repeat(40)}a{40}`,
   ])('watches %s', (pattern) => {
-    expect(unwatchedUpTo(pattern)).toBeLessThan(30);
+    expect(cost(pattern, 40)).toBeGreaterThan(1e8);
   });
 });
 

@@ -33,7 +33,7 @@ export async function* readPages(
       yield { page: result, position };
       continue;
     }
-    const found = await findRecord(input, result.skip);
+    const found = await findRecord(input);
     if (!found && input.fault) break;
     const truncated = result.truncated && !found;
     report({ offset: position.offset, truncated, message: truncated ? 'the last record is cut off' : result.message });
@@ -41,15 +41,15 @@ export async function* readPages(
   if (input.fault) report(input.fault);
 }
 
-/** Consumes a whole record, or says what is wrong and how many bytes to skip before looking for the next. */
-async function readRecord(input: Input): Promise<ArchivedPage | (Problem & { skip: number })> {
+/** Consumes a whole record, or says what is wrong. */
+async function readRecord(input: Input): Promise<ArchivedPage | Problem> {
   const head = await headAt(input, 0);
-  if (typeof head === 'string') return { ...describeBadHead(input), skip: 1 };
+  if (typeof head === 'string') return describeBadHead(input);
   const end = await endOfBody(input, head);
   const message = `the record of ${head.headers.URL} does not have the length that it states`;
-  if (typeof end === 'string') return { truncated: end === 'past-the-end', message, skip: head.end };
+  if (typeof end === 'string') return { truncated: end === 'past-the-end', message };
   if (!(await isFollowedByRecord(input, end)) && (await isMismeasured(input, head, end))) {
-    return { truncated: false, message, skip: head.end };
+    return { truncated: false, message };
   }
   const body = input.bytes.subarray(head.end, end);
   input.consume(end);
@@ -122,7 +122,7 @@ async function isMismeasured(input: Input, head: Head, end: number): Promise<boo
   const blanks = blanksAt(input.bytes, end);
   const next = end + blanks;
   if (blanks > 0 && (await isFollowedByRecord(input, next))) return false;
-  const start = await firstRecordIn(input, head.end, end + SEARCH_BYTES);
+  const start = await firstRecordIn(input, 1, end + SEARCH_BYTES);
   if (start !== undefined && start < end) return true;
   // Markup that stops short, and is finished by what lies before the next record, was given too small a length.
   const rest = input.bytes.toString('latin1', end, start ?? end + SEARCH_BYTES);
@@ -145,8 +145,8 @@ async function firstRecordIn(input: Input, from: number, to: number): Promise<nu
 }
 
 /** Moves on to the next good record, and says whether there is one. */
-async function findRecord(input: Input, skip: number): Promise<boolean> {
-  input.consume(skip);
+async function findRecord(input: Input): Promise<boolean> {
+  input.consume(1);
   for (;;) {
     await input.fill(SEARCH_BYTES + LONGEST_OPENING);
     if (input.bytes.length === 0) return false;

@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import { promisify } from 'node:util';
-import { createGzip, gzip } from 'node:zlib';
+import { createGzip, gzip, gzipSync } from 'node:zlib';
 import { fileError } from '../../errors.js';
 import type { AppendFile } from '../../state/append-file.js';
 import { base32 } from './digest.js';
@@ -12,8 +12,12 @@ import type { Payload, RecordPlan } from './records.js';
 
 const RECORD_END = Buffer.from('\r\n\r\n');
 const NOTHING = Buffer.alloc(0);
-/** Twice as fast as zlib's default on HTML, and nearly as small. */
+/** Faster than zlib's default, and nearly as small on HTML. */
 const LEVEL = 4;
+
+/** For a request record, a trip to the thread pool and zlib's usual tables cost more than the packing. */
+const TINY_BYTES = 1024;
+const TINY_OPTIONS = { level: 1, windowBits: 10, memLevel: 4, chunkSize: 2 * TINY_BYTES };
 
 const gzipInPool = promisify(gzip);
 
@@ -23,9 +27,10 @@ export async function plainRecord(plan: RecordPlan): Promise<Buffer> {
   return Buffer.concat(parts);
 }
 
-/** The record as one gzip member, packed off the main thread. */
+/** The record as one gzip member, packed off the main thread unless it is tiny. */
 export async function gzippedRecord(plan: RecordPlan): Promise<Buffer> {
   const bytes = await plainRecord(plan);
+  if (bytes.length <= TINY_BYTES) return gzipSync(bytes, TINY_OPTIONS);
   // With room for all the output, it takes one trip to the thread pool.
   return gzipInPool(bytes, { level: LEVEL, chunkSize: bytes.length + 1024 });
 }

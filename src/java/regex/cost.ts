@@ -15,16 +15,19 @@ const END: CharSet = [[-1, -1]];
 /** A count that ranges wider than this is treated as having no bound. */
 const WIDE = 16;
 
-/** The longest text on which the pattern surely takes no more than `steps`, or -1. */
-export function safeLength(root: RegexNode, steps: number, anchored: boolean): number {
-  const { factor, loops } = new Estimate().total(root);
-  // Walking one way through the text is like one more loop, and so is trying every start.
-  const degree = loops + (anchored ? 1 : 2);
-  if (!(factor < steps) || degree > 32) return -1;
-  // There are C(length + degree, degree) ways to share out a text, which is at most this power over degree!.
-  let orderings = 1;
-  for (let count = 2; count <= degree; count++) orderings *= count;
-  return Math.floor(((steps / factor) * orderings) ** (1 / degree) - (degree + 1) / 2);
+/** Returns a function that gives the most steps that a match from one start can take, on a text of some length. */
+export function costOf(root: RegexNode): (length: number) => number {
+  const estimate = new Estimate();
+  const ways = estimate.total(root);
+  // Walking one way to its end is a fixed cost, unless it can go through the whole text, like one more loop.
+  const walk = estimate.walk < Infinity ? { factor: estimate.walk, loops: 0 } : { factor: 1, loops: 1 };
+  const { factor, loops } = both(ways, walk);
+  return (length) => {
+    // There are C(length + loops, loops) ways to share out a text.
+    let steps = factor;
+    for (let count = 1; count <= loops && steps < Infinity; count++) steps *= (length + count) / count;
+    return steps;
+  };
 }
 
 function both(a: Ways, b: Ways): Ways {
@@ -48,6 +51,8 @@ function ownFirst(node: RegexNode): CharSet {
 
 /** A branch counts only if the next character does not settle it: any other fails at once. */
 class Estimate {
+  /** The steps along one way, apart from the rounds of the loops that are counted as ways. */
+  walk = 1;
   /** Work that is done at a point and never re-entered, so that a loop around it does not raise it to a power. */
   private sideWork = ONE;
 
@@ -67,6 +72,7 @@ class Estimate {
     switch (node.type) {
       case 'set':
       case 'anchor':
+        this.walk++;
         return ONE;
       case 'capture':
       case 'atomic':
@@ -75,6 +81,7 @@ class Estimate {
         return this.aside({ factor: 1, loops: 1 });
       case 'look': {
         const inner = new Estimate(this.blind || node.behind).total(node.body);
+        this.walk += Math.min(lengthsOf(node.body)[1], WIDE * WIDE);
         const scans = someNode(node.body, (part) => lengthsOf(part)[1] > WIDE * WIDE);
         return this.aside(both(inner, { factor: 1, loops: scans ? (node.behind ? 2 : 1) : 0 }));
       }
@@ -121,7 +128,10 @@ class Estimate {
     const round = this.ways(body, max > 1 ? union(first, follow) : follow);
     if (max > WIDE && (round.factor > 1 || round.loops > 0)) return EXPONENTIAL;
     const rounds = max > WIDE ? ONE : { factor: round.factor ** max, loops: round.loops * max };
-    if (min === max || !this.clash(first, follow)) return rounds;
-    return both(rounds, max - min > WIDE ? { factor: 1, loops: 1 } : { factor: max - min + 1, loops: 0 });
+    const isSettled = min === max || !this.clash(first, follow);
+    const isLoop = !isSettled && max - min > WIDE;
+    this.walk += (isLoop ? min + 1 : max) * lengthsOf(body)[1] || 0;
+    if (isSettled) return rounds;
+    return both(rounds, isLoop ? { factor: 1, loops: 1 } : { factor: max - min + 1, loops: 0 });
   }
 }
