@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { codeOf, fileError, UsageError } from '../errors.js';
 import type { DataFolder } from '../jobs/data-folder.js';
 
-export const tokenPath = (folder: DataFolder): string => join(folder.private, 'token');
+const tokenPath = (folder: DataFolder): string => join(folder.private, 'token');
 const addressPath = (folder: DataFolder): string => join(folder.private, 'address');
 
 /** The token of CRAWLERENGINE_TOKEN, or else the one in the folder. */
@@ -16,10 +16,12 @@ export function findToken(folder?: DataFolder): string | undefined {
   return token;
 }
 
-export function createToken(folder: DataFolder): string {
-  const token = randomBytes(24).toString('base64url');
+export const makeToken = (): string => randomBytes(24).toString('hex');
+
+/** Gives the path of the file. */
+export function keepToken(folder: DataFolder, token: string): string {
   writeLine(tokenPath(folder), token);
-  return token;
+  return tokenPath(folder);
 }
 
 export const findAddress = (folder: DataFolder): string | undefined => readLine(addressPath(folder));

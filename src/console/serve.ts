@@ -15,7 +15,7 @@ import type { Logger } from '../logger.js';
 import { acquireLock } from '../state/lock.js';
 import type { DataSource } from '../task/task.js';
 import { VERSION } from '../version.js';
-import { createToken, findToken, publishAddress, tokenPath } from './access.js';
+import { findToken, keepToken, makeToken, publishAddress } from './access.js';
 import { urlHost } from './guards.js';
 import { createHttpServer } from './http-server.js';
 import { jobRoutes } from './job-routes.js';
@@ -76,7 +76,7 @@ async function assemble(options: ServeOptions, onClose: (cleanup: Cleanup) => vo
   const master: Master = { store, confinement, runner: localRunner(confinement) };
 
   const knownToken = findToken(folder);
-  const token = knownToken ?? createToken(folder);
+  const token = knownToken ?? makeToken();
   const server = createHttpServer({
     routes: routesOf(master),
     token,
@@ -85,11 +85,13 @@ async function assemble(options: ServeOptions, onClose: (cleanup: Cleanup) => vo
   });
   const url = await listen(server, host, port);
   onClose(() => server.close().closeAllConnections());
+  // Only now, or a start that failed would leave a token that was never shown.
+  const newToken = knownToken ? undefined : { token, path: keepToken(folder, token) };
   onClose(publishAddress(folder, url));
 
   const scheduler = new Scheduler({ store, runner: master.runner, maxRuns, logger });
   onClose(() => scheduler.close());
-  return { url, dataDir: folder.root, newToken: knownToken ? undefined : { token, path: tokenPath(folder) } };
+  return { url, dataDir: folder.root, newToken };
 }
 
 function routesOf(master: Master): Route[] {

@@ -16,12 +16,17 @@ export async function loadJobTask(
   // The loader takes the task's default name from this, and looks for plugins and imports beside it.
   const file = join(confinement.folder.workspace(job), `${job}.task`);
   const asTaskError = (problems: Problem[]): TaskError =>
-    new TaskError(problems.map((problem) => ((problem.file ?? file) === file ? { ...problem, file: job } : problem)));
+    new TaskError(
+      problems
+        .map(withRemedy)
+        .map((problem) => ((problem.file ?? file) === file ? { ...problem, file: job } : problem)),
+    );
   const loaded = await parseTask(task.text, {
     file,
     define: task.define,
     env: environmentOf(confinement.allowed.env),
     now: new Date(startedAt),
+    allowPlugins: confinement.allowed.code,
     allowImports: confinement.allowed.code,
     seedsOptional: fed,
   }).catch((error) => Promise.reject(error instanceof TaskError ? asTaskError(error.problems) : error));
@@ -29,4 +34,10 @@ export async function loadJobTask(
   if (!loaded.crawl && !loaded.extract) problems.push({ message: 'a job needs a task that crawls or extracts' });
   if (problems.length > 0) throw asTaskError(problems);
   return loaded;
+}
+
+/** The loader does not know what would permit the code that it refuses. */
+function withRemedy(problem: Problem): Problem {
+  if (!/may not load code|<import> is not allowed/.test(problem.message)) return problem;
+  return { ...problem, message: `${problem.message}, or start the server with --allow-code` };
 }

@@ -2,9 +2,10 @@
 import type { Outcome, Run, Worker } from './job.js';
 import { moveRun, moveWorker, parallelUpstreams } from './lifecycle.js';
 import type { Reply, WorkerId, WorkerMessage } from './runner.js';
+import { isSampleDue, takeSample } from './series.js';
 import { latestOf, liveRun } from './sittings.js';
 import { hasWorkerEnded, type WorkerState } from './states.js';
-import { addLog, addRecords, addSample } from './store/entries.js';
+import { addLog, addRecords } from './store/entries.js';
 import { addSeeds, seedsAfter } from './store/handover.js';
 import { allJobs } from './store/jobs.js';
 import { findRun, workersOf, writeRun } from './store/runs.js';
@@ -12,8 +13,6 @@ import type { JobStore, Step } from './store/store.js';
 import { mergeProgress } from './summaries.js';
 
 type Message<Type> = Extract<WorkerMessage, { type: Type }>;
-
-const FIRST_SAMPLE_MS = 900;
 
 export function takeReport(store: JobStore, from: WorkerId, message: WorkerMessage): Promise<Reply> {
   return store.step(async (step) => {
@@ -94,11 +93,7 @@ async function updateTotals(step: Step, run: Run, workers: Worker[]): Promise<vo
   run.pagesPerSecond = workers
     .filter(({ state }) => !hasWorkerEnded(state))
     .reduce((sum, { pagesPerSecond = 0 }) => sum + pagesPerSecond, 0);
-  const { at, everyMs } = run.sampling ?? { at: 0, everyMs: FIRST_SAMPLE_MS };
-  if (step.now - at >= everyMs) {
-    const thinned = await addSample(step.sql, run.id, { ...progress, at: step.now, sitting: run.sitting });
-    run.sampling = { at: step.now, everyMs: thinned ? everyMs * 2 : everyMs };
-  }
+  if (isSampleDue(run, step.now)) await takeSample(step, run, progress);
   await writeRun(step.sql, run);
   step.emit({ type: 'run-progress', run });
 }

@@ -62,6 +62,7 @@ export interface FailedUrl {
 }
 
 export interface Runner {
+  /** Does not throw: a fault rejects `ended`. */
   start(order: WorkOrder, report: Report): Sitting;
   /** The URLs that failed for good and that a retry would fetch. */
   failedUrls(job: string): Promise<FailedUrl[]>;

@@ -1,6 +1,8 @@
 // Finds where a task's text holds secrets. It goes by the text, so that all else stays as the user wrote it.
 import { decodeXML } from 'entities';
-import { type Document, isAlias, isCollection, isPair, isScalar, parseDocument } from 'yaml';
+import { type Document, isAlias, isCollection, isPair, isScalar, Lexer, Parser, parseDocument } from 'yaml';
+import { TaskError } from '../errors.js';
+import { MAX_NESTING } from '../task/written.js';
 
 export type Span = [start: number, end: number];
 
@@ -66,8 +68,21 @@ function isSecretPath(names: string[]): boolean {
   return isSecretName(name) && !names.slice(0, -1).some((outer) => /^(?:fields|patterns|carry)$/.test(outer));
 }
 
+function parseYaml(written: string): Document {
+  // The loader takes the no-break spaces of pasted text for plain ones.
+  const text = written.replace(/\u00a0/g, ' ');
+  // The library builds its tree by recursion, and overflowing the stack there can end the process.
+  const parser = new Parser();
+  for (const lexeme of new Lexer().lex(text)) {
+    Array.from(parser.next(lexeme));
+    if (parser.stack.length > 2 * MAX_NESTING)
+      throw new TaskError([{ message: 'the task is nested too deeply; simplify it' }]);
+  }
+  return parseDocument(text, { uniqueKeys: false, prettyErrors: false });
+}
+
 function yamlSpans(text: string): Span[] {
-  const document: Document = parseDocument(text, { uniqueKeys: false });
+  const document = parseYaml(text);
   const spans: Span[] = [];
   const followed = new Set<string>();
   const visit = (node: unknown, names: string[]): void => {

@@ -4,7 +4,7 @@ import type { TaskText } from './job.js';
 import { Refusal } from './refusal.js';
 import { isSecretName, type Span, secretSpans } from './secret-spans.js';
 
-const MASK = /masked-[0-9a-f]{12}/g;
+const MASK = /masked-[0-9a-f]{12}/;
 
 /** A mask names its secret without giving away anything of it, as long as `salt` stays in the store. */
 function maskOf(secret: string, salt: string): string {
@@ -26,7 +26,7 @@ export function restoreSecrets(task: TaskText, stored: TaskText | undefined, sal
   }
   // Only where it would be masked again, or moving a mask into a comment would reveal the secret.
   const restored = replaceSecrets(task, (text) => secrets.get(text) ?? text);
-  const [unknown] = [restored.text, ...Object.values(restored.define)].join('\n').match(MASK) ?? [];
+  const unknown = MASK.exec([restored.text, ...Object.values(restored.define)].join('\n'))?.[0];
   if (unknown) throw new Refusal('invalid', `${unknown} stands for no secret here; write the secret in its place`);
   return restored;
 }

@@ -1,4 +1,10 @@
-import type { Sample } from './store/entries.js';
+// A run's progress over time: sampled as counts, and read as rates.
+import type { Progress, Run } from './job.js';
+import { addSample, type Sample } from './store/entries.js';
+import type { Step } from './store/store.js';
+
+/** A little under the heartbeat, so that every beat is taken. */
+const FIRST_INTERVAL_MS = 900;
 
 /** What happened between two samples of a run's progress. */
 export interface Point {
@@ -8,6 +14,17 @@ export interface Point {
   /** Upper bounds of the median and the 95th percentile. Absent when no response came. */
   latencyMs?: { p50: number; p95: number };
   statuses: Record<string, number>;
+}
+
+export function isSampleDue({ sampling }: Run, now: number): boolean {
+  return sampling === undefined || now - sampling.at >= sampling.everyMs;
+}
+
+/** Changes `run` in place. The caller writes it. */
+export async function takeSample(step: Step, run: Run, progress: Progress): Promise<void> {
+  const everyMs = run.sampling?.everyMs ?? FIRST_INTERVAL_MS;
+  const thinned = await addSample(step.sql, run.id, { ...progress, at: step.now, sitting: run.sitting });
+  run.sampling = { at: step.now, everyMs: thinned ? everyMs * 2 : everyMs };
 }
 
 export function seriesOf(samples: Sample[]): Point[] {

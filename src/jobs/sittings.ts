@@ -4,8 +4,9 @@ import { carriesSeeds, edgesFrom, sitesFeeding } from './dependencies.js';
 import type { Run, Worker } from './job.js';
 import { moveRun, moveWorker, parallelUpstreams } from './lifecycle.js';
 import type { WorkOrder } from './runner.js';
+import { takeSample } from './series.js';
 import { hasWorkerEnded } from './states.js';
-import { addSample, writeSummary } from './store/entries.js';
+import { writeSummary } from './store/entries.js';
 import { deleteSeeds } from './store/handover.js';
 import { allJobs, findTask } from './store/jobs.js';
 import { findRun, pendingRuns, workersOf, writeRun } from './store/runs.js';
@@ -26,6 +27,7 @@ export async function beginSitting(step: Step, maxRuns: number): Promise<WorkOrd
   const run = nextToStart(await pendingRuns(step.sql), maxRuns);
   if (!run) return undefined;
   Object.assign(run, { sitting: run.sitting + 1, live: true, startedAt: run.startedAt ?? step.now });
+  if (run.sitting === 1) await takeSample(step, run, progressOf());
   await moveRun(step, run, 'EXECUTING');
   return orderFor(step.sql, run);
 }
@@ -90,7 +92,7 @@ export async function endSitting(step: Step, which: Pick<WorkOrder, 'run' | 'sit
   );
   Object.assign(run, { live: false, totals: progress.totals, pagesPerSecond: undefined });
   await writeSummary(step.sql, run.id, summary);
-  await addSample(step.sql, run.id, { ...progress, at: step.now, sitting: run.sitting });
+  await takeSample(step, run, progress);
   await settle(step, run, present, upset);
   await writeRun(step.sql, run);
   step.emit({ type: 'run-summary', run, summary });

@@ -96,6 +96,8 @@ test('bad requests get a 4xx that names the cause', async () => {
     [send('GET', '/api/runs?limit=-1', bearer), 400, 'limit must be'],
     [send('GET', '/api/runs/7', bearer), 404, 'no run 7'],
     [job({ name: '../a' }), 400, 'name: use up to'],
+    [job({ task: '['.repeat(200_000) }), 400, 'nested too deeply'],
+    [job({ task: '- '.repeat(200_000) }), 400, 'nested too deeply'],
     [job({ name: 'NUL' }), 400, 'name: use up to'],
     [job({ shedule: {} }), 400, 'did you mean'],
     [job({ schedule: { cron: '61 * * * *' } }), 400, 'bad cron pattern'],

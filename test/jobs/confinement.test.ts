@@ -90,7 +90,7 @@ test('code needs --allow-code', async () => {
      <property name="initialUrls" value="http://127.0.0.1/"/></bean></beans>`,
   ];
   for (const task of tasks) {
-    await expect(load(task)).rejects.toThrow(/--allow-code|plugin|import/);
+    await expect(load(task)).rejects.toThrow('--allow-code');
     await load(task, { code: true });
   }
 });

@@ -57,7 +57,7 @@ test('a run fails with its reason, and failed URLs are retried or cleared', asyn
   const [master, news] = await Promise.all([startMaster(), startNews(3)]);
   const healthy = { ...news.routes };
   Object.assign(news.routes, { '/': reply(500), '/a/01': reply(500), '/a/02': reply(500) });
-  await master.add('news', news.task());
+  await master.add('news', { ...news.task(), extract: { ...TITLES, sinks: ['news.jsonl'] } });
   await master.control('news', 'run');
   expect((await master.reaches('news', 'FAILED')).reason).toContain(`no seed could be fetched: ${news.origin}/`);
 
@@ -73,6 +73,7 @@ test('a run fails with its reason, and failed URLs are retried or cleared', asyn
   await master.control('news', 'retry');
   expect((await master.reaches('news', 'FINISHED')).trigger).toEqual({ type: 'retry' });
   expect(master.stored('news')).toEqual(['/a/00', '/a/01']);
+  expect(readFileSync(join(master.dataDir, 'jobs/news/news.jsonl'), 'utf8')).toMatch(/新闻 0.*\n.*新闻 1/);
   expect(await master.call('DELETE', '/jobs/news/failed')).toEqual({ cleared: 1 });
   await expect(master.control('news', 'retry')).rejects.toThrow('it has no failed URLs');
 });

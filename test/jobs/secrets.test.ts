@@ -16,6 +16,7 @@ test.each([
   'crawl: {history: {dataSource: "mysql://me:hunter2/ @hunter2@127.0.0.1/db"}}',
   'crawl: {auth: {password: "${PASSWORD:hunter2}"}}',
   'extract: {sinks: ["https://example.org/in?a=1&access_token=hunter2"]}',
+  'crawl:\n\u00a0\u00a0auth:\n\u00a0\u00a0  password: hunter2',
   'crawl:\n  # password: hunter2\n',
   '// a: [\n{"crawl": {/* " */ "auth":\t{"password":"hunter2\\"hunter2",},\n// "token": "hunter2"\n}}',
   beans('<property name="password" value="hunter2"/>'),

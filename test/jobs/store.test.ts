@@ -142,8 +142,9 @@ function storeTests(newSource: () => Promise<DataSource>): void {
   test('the series and the log stay bounded, and the series keeps every response', async () => {
     const { add, begin, tell, store } = await setUp(await newSource());
     await add('long');
-    const order = await begin('long');
     const start = Date.now();
+    vi.setSystemTime(start);
+    const order = await begin('long');
     for (let second = 0; second <= 260; second++) {
       vi.setSystemTime(start + second * 1000);
       const pages = second * 10;

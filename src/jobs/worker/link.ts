@@ -22,6 +22,7 @@ export function openLink(): Promise<Link> {
       process.send?.({ id: lastId, message } satisfies FromWorker, undefined, undefined, (error) => error && leave());
     });
 
+  if (!process.connected) leave();
   process.on('disconnect', leave);
   // Ctrl-C reaches the whole process group, and it is for the parent to decide what follows.
   process.on('SIGINT', () => {}).on('SIGTERM', () => halt.abort());

@@ -7,6 +7,7 @@ import type { Task } from '../../task/task.js';
 import { dataFolderAt } from '../data-folder.js';
 import type { Outcome } from '../job.js';
 import { loadJobTask } from '../job-task.js';
+import type { WorkOrder } from '../runner.js';
 import { NO_TOTALS, progressOf } from '../summaries.js';
 import { Carrier } from './carrier.js';
 import type { Heartbeat } from './heartbeat.js';
@@ -30,7 +31,7 @@ export async function work(link: Link, heartbeat: Heartbeat): Promise<Outcome> {
   const note = new RunNote(stateDir, order.run);
   const earlier = await note.claim();
   if (earlier) return earlier;
-  const task = withResultsFile(await loadJobTask(order, { folder, allowed }), order.run);
+  const task = withJobSinks(await loadJobTask(order, { folder, allowed }), order);
   const feed = order.fed && !order.retryFailed ? new SeedFeed(link, heartbeat) : undefined;
   const bench = { link, heartbeat, carrier: new Carrier(link), feed, note, stateDir };
   const outcome = await (task.crawl ? runCrawl : runExtraction)(task, bench);
@@ -38,14 +39,20 @@ export async function work(link: Link, heartbeat: Heartbeat): Promise<Outcome> {
   return outcome;
 }
 
-/** Nobody reads what a worker prints, so the rows that would be printed go to a file of the run's own. */
-function withResultsFile(task: Task, run: number): Task {
+/**
+ * Nobody reads what a worker prints, so the rows that would be printed go to a file of the run's own.
+ * A retry adds to the files of the run that it completes.
+ */
+function withJobSinks(task: Task, { run, retryFailed }: WorkOrder): Task {
   if (!task.extract) return task;
-  const { sinks } = task.extract;
-  const kept = sinks.filter(({ type }) => type !== 'stdout');
-  if (kept.length === 0 || kept.length < sinks.length)
-    kept.push({ type: 'jsonl', path: `results/run-${run}.jsonl`, append: false });
-  return { ...task, extract: { ...task.extract, sinks: kept } };
+  const given = task.extract.sinks;
+  const sinks = given
+    .filter(({ type }) => type !== 'stdout')
+    .map((sink) => (retryFailed && 'append' in sink ? { ...sink, append: true } : sink));
+  if (sinks.length === 0 || sinks.length < given.length) {
+    sinks.push({ type: 'jsonl', path: `results/run-${run}.jsonl`, append: false });
+  }
+  return { ...task, extract: { ...task.extract, sinks } };
 }
 
 function takeRow({ heartbeat, carrier }: Workbench, row: Row): Promise<void> {
