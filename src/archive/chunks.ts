@@ -111,7 +111,8 @@ function unpackMember(packed: Buffer): { bytes: Buffer; length: number } | 'unfi
     const { buffer, engine } = result as { buffer: Buffer; engine: { bytesWritten: number } };
     const end = start + engine.bytesWritten;
     if (end + TRAILER_BYTES > packed.length) return 'unfinished';
-    return crc32(buffer) === packed.readUInt32LE(end) ? { bytes: buffer, length: end + TRAILER_BYTES } : 'damaged';
+    const isWhole = trailerAgrees(packed.subarray(end), crc32(buffer), buffer.length);
+    return isWhole ? { bytes: buffer, length: end + TRAILER_BYTES } : 'damaged';
   } catch (error) {
     return codeOf(error) === 'Z_DATA_ERROR' ? 'damaged' : 'unfinished';
   }
@@ -126,11 +127,12 @@ async function* streamMember(
   const inflater = createInflateRaw({ chunkSize: MAX_READ_BYTES / 4, finishFlush: constants.Z_SYNC_FLUSH });
   const packed = Readable.from(bytesOf(plainChunks(file, offset + header)), { highWaterMark: 1 });
   packed.on('error', (error) => inflater.destroy(error)).pipe(inflater);
-  let checksum = 0;
+  let [checksum, size] = [0, 0];
   let member: number | undefined = offset;
   try {
     for await (const bytes of inflater) {
       checksum = crc32(bytes, checksum);
+      size += bytes.length;
       yield { bytes, member };
       member = undefined;
     }
@@ -143,8 +145,12 @@ async function* streamMember(
   const end = offset + header + inflater.bytesWritten;
   const trailer = file.read(end, TRAILER_BYTES);
   if (trailer.length < TRAILER_BYTES) return { truncated: true, message: 'a gzip member is cut off' };
-  if (trailer.readUInt32LE(0) !== checksum) return { truncated: false, message: 'a gzip member fails its checksum' };
+  if (!trailerAgrees(trailer, checksum, size)) return { truncated: false, message: 'a gzip member fails its checksum' };
   return end + TRAILER_BYTES;
+}
+
+function trailerAgrees(trailer: Buffer, checksum: number, size: number): boolean {
+  return trailer.readUInt32LE(0) === checksum && trailer.readUInt32LE(4) === size % 2 ** 32;
 }
 
 function* bytesOf(chunks: Iterable<{ bytes: Buffer }>): Generator<Buffer> {

@@ -92,7 +92,7 @@ export class Input {
     return this.consumed === target;
   }
 
-  /** Consumes line ends and byte order marks between records, and says whether anything follows. */
+  /** Consumes white space and byte order marks between records, and says whether anything follows. */
   async skipBlanks(): Promise<boolean> {
     while (this.bytes.length >= 3 || (await this.fill(3)) || this.bytes.length > 0) {
       const blanks = blanksAt(this.bytes, 0);
@@ -127,11 +127,11 @@ export class Input {
   }
 }
 
-/** How many bytes of line ends and byte order marks start at `from`. */
+/** How many bytes of white space and byte order marks start at `from`. */
 export function blanksAt(bytes: Buffer, from: number): number {
   let at = from;
   for (;;) {
-    if (bytes[at] === 0x0a || bytes[at] === 0x0d) at++;
+    if (bytes[at] === 0x0a || bytes[at] === 0x0d || bytes[at] === 0x20 || bytes[at] === 0x09) at++;
     else if (bytes[at] === 0xef && bytes[at + 1] === 0xbb && bytes[at + 2] === 0xbf) at += 3;
     else return at - from;
   }

@@ -86,7 +86,7 @@ describe('reading', () => {
   });
 
   test('a byte order mark, blank lines and gzip make no difference', async () => {
-    const bytes = Buffer.from(`\ufeff${record('u1')}\n${record('u2')}\r\n`);
+    const bytes = Buffer.from(`\ufeff${record('u1')}\n${record('u2')} \t\r\n`);
     for (const form of [bytes, gzipSync(bytes)]) {
       expect(await readBytes('a', form)).toMatchObject({ texts: [text, text], damage: [] });
     }

@@ -228,8 +228,11 @@ describe('reading', () => {
     });
   });
 
-  test('a gzipped file that has lost its first bytes gives its later records', async () => {
-    const bytes = Buffer.concat([gzipSync(page('bad')).subarray(9), gzipSync(page('u1'))]);
+  test.each([
+    [9, undefined],
+    [0, -2],
+  ])('a gzip member cut to %s..%s costs no other record', async (start, end) => {
+    const bytes = Buffer.concat([gzipSync(page('bad')).subarray(start, end), gzipSync(page('u1'))]);
     expect(await readBytes('a.warc.gz', bytes)).toMatchObject({ urls: ['u1'], damage: [{ offset: 0 }] });
   });
 

@@ -66,8 +66,8 @@ async function headAt(input: Input, at: number): Promise<ReturnType<typeof parse
 
 function describeBadHead({ bytes }: Input): Problem {
   const start = bytes.toString('latin1', 0, SEARCH_BYTES);
-  if (/^Content-Length:\d+\r\n/m.test(start)) {
-    return { truncated: false, message: 'the line ends were changed to CRLF; copy the file again, as binary' };
+  if (/^Content-Length:\d+\r/m.test(start)) {
+    return { truncated: false, message: 'the line ends were changed to CRLF or CR; copy the file again, as binary' };
   }
   const isOpened = startsWith(bytes, 0, LENGTH_OPENING) || startsWith(bytes, 0, URL_OPENING);
   const isCutHead = isOpened && parseHead(bytes, 0) === 'unfinished';

@@ -9,8 +9,8 @@ import { type RecordPlan, recordsOf, revisitRecordsOf, warcinfoRecord } from './
 import { gzippedRecord, streamRecord } from './write.js';
 
 const EXTENSION = '.warc.gz';
-/** Leaves one of the pool's four threads for files and DNS. */
-const PACKING_THREADS = 3;
+/** Enough to keep the thread pool busy through a long turn of the event loop. Each holds 256 KiB of zlib's tables. */
+const RECORDS_IN_FLIGHT = 64;
 
 /** A run's files are `<stem>.warc.gz`, then `<stem>_00001.warc.gz` and so on. */
 type Series = { stem: string; part: number };
@@ -19,7 +19,7 @@ export class WarcSaver implements Saver {
   private readonly series: Series;
   private readonly maxFileBytes: number;
   private file: AppendFile;
-  private readonly limit = pLimit(PACKING_THREADS);
+  private readonly limit = pLimit(RECORDS_IN_FLIGHT);
   /** Records are packed side by side, and appended in order. After a failure it stays rejected. */
   private queue: Promise<unknown> = Promise.resolve();
 
