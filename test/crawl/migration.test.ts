@@ -16,7 +16,7 @@ const TASK = `<beans xmlns:p="http://www.springframework.org/schema/p">
     <property name="initialUrls"><list><value>\${site}/</value></list></property>
     <property name="filterRules"><list>
       <bean class="bit.crawl.crawler.FilterRule" p:pattern=".*/news/\\d+.html" p:action="STORE"/>
-      <bean class="bit.crawl.crawler.FilterRule" p:pattern=".*/list/\\d+.html" p:action="FOLLOW"/>
+      <bean class="bit.crawl.crawler.FilterRule" p:pattern=".*/(list/\\d+.html)?" p:action="FOLLOW"/>
       <bean class="bit.crawl.crawler.FilterRule" p:pattern=".*" p:action="AVOID"/>
     </list></property>
     <property name="pageListeners"><list>
@@ -50,7 +50,7 @@ test.skipIf(!MARIADB)(
         cwd,
         env: { ...source, site: site.origin },
       });
-      expect(result).toMatchObject({ status: 0 });
+      expect(result.status, result.stderr).toBe(0);
       expect(result.stderr).not.toContain(source.password);
       return result.stderr;
     };
