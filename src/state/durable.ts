@@ -16,9 +16,9 @@ export function syncFolder(dir: string): void {
   }
 }
 
-/** Replaces a file so that a crash leaves the old content or the new, whole. */
+/** Replaces a file so that a crash leaves the old content or the new, whole. It needs one writer at a time. */
 export function replaceFile(path: string, parts: Iterable<string | Uint8Array>): void {
-  const temporary = `${path}.${process.pid}.tmp`;
+  const temporary = `${path}.tmp`;
   try {
     const fd = openSync(temporary, 'w');
     try {

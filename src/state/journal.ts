@@ -1,13 +1,14 @@
 // A run's one commit point. A commit records how far every output is good, and survives the death of the
 // process at once. Hardening it, which costs a sync of every output, makes it survive a power cut too.
 import { existsSync, mkdirSync, rmSync, statSync, truncateSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { fileError, RunError } from '../errors.js';
 import { syncFolder } from './durable.js';
 import { type Commit, type JournalContent, JournalWriter, readJournal } from './journal-file.js';
-import { acquireLock, type Lock, removeIfEmpty } from './lock.js';
+import { acquireLock, type Lock } from './lock.js';
 import { bootId } from './machine.js';
 import type { Mark, Output } from './output.js';
+import { removeStateDirIfEmpty } from './state-dir.js';
 
 const COMPACT_AFTER_BYTES = 1 << 20;
 
@@ -109,7 +110,7 @@ export class Journal {
     const keep = this.content.latest !== undefined && (!finished || failures.length > 0);
     if (!keep) forget(this.dir);
     this.lock.release();
-    if (!keep) removeIfEmpty(join(this.dir, '..'));
+    if (!keep) removeStateDirIfEmpty(dirname(this.dir));
     if (failures.length > 0) throw failures[0];
   }
 }

@@ -1,5 +1,8 @@
-import { join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { fingerprint, newFingerprint } from './fingerprint.js';
+import { removeIfEmpty } from './lock.js';
+
+const DEFAULT_ROOT = '.crawlerengine';
 
 /** A short, stable digest of plain data. */
 export function digestOf(data: unknown): string {
@@ -10,5 +13,12 @@ export function digestOf(data: unknown): string {
 /** The state folder of a run that names none. `identity` is what makes two commands the same run. */
 export function defaultStateDir(name: string, identity: unknown): string {
   const label = name.replace(/[^\p{L}\p{N}_-]+/gu, '_').slice(0, 40);
-  return join('.crawlerengine', `${label}-${digestOf(identity).slice(0, 10)}`);
+  return join(DEFAULT_ROOT, `${label}-${digestOf(identity).slice(0, 10)}`);
+}
+
+/** A folder that the user named is theirs, and stays. */
+export function removeStateDirIfEmpty(stateDir: string): void {
+  if (basename(dirname(stateDir)) !== DEFAULT_ROOT) return;
+  removeIfEmpty(stateDir);
+  removeIfEmpty(dirname(stateDir));
 }

@@ -72,12 +72,13 @@ describe('recovery', () => {
 });
 
 test('a state folder serves one run at a time, and a finished run leaves none', async () => {
-  const state = join(scratch(), 'state');
+  const root = join(scratch(), '.crawlerengine');
+  const state = join(root, 'news');
   const journal = await Journal.open(state);
   await expect(Journal.open(state)).rejects.toThrow(`already running, as process ${process.pid}`);
   await journal.commit();
   await journal.close(true);
-  expect(existsSync(state)).toBe(false);
+  expect(existsSync(root)).toBe(false);
 });
 
 test('a slow output holds the run back', async () => {

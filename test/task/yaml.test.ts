@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { defineTask, loadTask } from '../../src/task/load.js';
+import { defineTask, loadTask, parseTask } from '../../src/task/load.js';
 import { VERSION } from '../../src/version.js';
 import { scratch } from '../support/scratch.js';
 import { like, meaning, parse, problemsOf, SEED, yamlCrawl } from './support.js';
@@ -222,4 +222,12 @@ extract:
   ])('never shows a password: %s', async (line) => {
     expect((await problemsOf(parse(yamlCrawl(line)))).join()).not.toContain('hunter2');
   });
+});
+
+test('nesting that would overflow the stack is refused, however often it is tried', async () => {
+  for (const _ of [1, 2, 3]) {
+    await expect(parseTask(`crawl:\n  seeds: ${'['.repeat(2e5)}`, { file: 'deep.yaml' })).rejects.toThrow(
+      /^deep\.yaml:2: .*nested too deeply/,
+    );
+  }
 });

@@ -4,7 +4,7 @@ import { type Place, type Problem, TaskError } from '../../errors.js';
 import { broken, inFileOrder, literal, placesIn, type Reading, type Written } from '../written.js';
 
 // Importing a CommonJS package makes Node scan it for names first, which costs a short run more than it should.
-const { isAlias, isMap, isNode, isScalar, isSeq, parseDocument }: typeof import('yaml') = createRequire(
+const { isAlias, isMap, isNode, isScalar, isSeq, Lexer, Parser, parseDocument }: typeof import('yaml') = createRequire(
   import.meta.url,
 )('yaml');
 
@@ -17,14 +17,29 @@ const MESSAGES: Partial<Record<YAMLError['code'], string>> = {
   DUPLICATE_KEY: 'this property is given twice; keep one',
   MULTILINE_IMPLICIT_KEY: 'a name has no colon; write an ASCII colon and a space between it and its value',
   MULTIPLE_DOCS: 'a file holds one task; remove the --- or split the file',
-  RESOURCE_EXHAUSTION: 'the file is nested too deeply; simplify it',
   TAG_RESOLVE_FAILED: `a value starts with !; ${QUOTE_IT}`,
   UNEXPECTED_TOKEN: `unexpected text; check the indentation and brackets, or ${QUOTE_IT}`,
 };
 
+/** Twice the nesting that a task may have, since the parser also stacks tokens that are not collections. */
+const MAX_PARSER_STACK = 200;
+
+/** The library builds its tree by recursion, and overflowing the stack there can end the process. */
+export function refuseDeepYaml(text: string, start?: Place): void {
+  const parser = new Parser();
+  for (const lexeme of new Lexer().lex(text)) {
+    Array.from(parser.next(lexeme));
+    if (parser.stack.length <= MAX_PARSER_STACK) continue;
+    throw new TaskError([
+      { ...(start && placesIn(text, start)(parser.offset)), message: 'the task is nested too deeply; simplify it' },
+    ]);
+  }
+}
+
 export function readYaml(source: string, file: string, { report }: Reading): Written {
   const text = withPlainSpaces(source);
   const placeAt = placesIn(text, { file, line: 1 });
+  refuseDeepYaml(text, { file, line: 1 });
   const document = parseDocument(text, { prettyErrors: false, schema: 'core', resolveKnownTags: false });
   const faults = [...document.errors, ...document.warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED')];
   if (faults.length > 0) {
