@@ -11,5 +11,7 @@ if (process.argv.includes('--install') && !existsSync(COMPILER)) {
   const status = run('npm', ['ci', '--ignore-scripts', '--include=dev'], { shell: process.platform === 'win32' });
   if (status !== 0) process.exit(status);
 }
-process.exitCode = run(process.execPath, [COMPILER]);
-if (existsSync(PAGE)) cpSync(PAGE, 'dist/console/page', { recursive: true, filter: (path) => !path.endsWith('.ts') });
+// The page takes only types from the server, so its files compile each on its own. `npm run typecheck` checks them.
+const pageStatus = run(process.execPath, [COMPILER, '-p', PAGE, '--noEmit', 'false', '--noCheck', '--noResolve']);
+cpSync(PAGE, 'dist/console/page', { recursive: true, filter: (path) => !/\.(?:ts|json)$/.test(path) });
+process.exitCode = run(process.execPath, [COMPILER]) || pageStatus;

@@ -1,0 +1,2 @@
+import type { JobView } from '../../jobs/queries.js';
+export type Job = JobView;
