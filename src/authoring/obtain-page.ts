@@ -1,0 +1,160 @@
+// The pages that a task is written against: from files, archives or the web.
+import { readFileSync } from 'node:fs';
+import { pathToFileURL } from 'node:url';
+import type { ArchivedPage } from '../archive/page.js';
+import { readArchives } from '../archive/read-archives.js';
+import type { CrawlHooks, FoundLink } from '../crawl/hooks.js';
+import { isRedirect } from '../crawl/redirect.js';
+import { shapeOf } from '../crawl/request-shape.js';
+import { fileError, messageOf, RunError, UsageError } from '../errors.js';
+import { decodeText } from '../http/charset.js';
+import { dedupeKey } from '../http/dedupe-key.js';
+import { isText, mediaTypeOf } from '../http/media-type.js';
+import { resolveLocation } from '../http/url.js';
+import type { Logger } from '../logger.js';
+import type { CrawlTask } from '../task/crawl-task.js';
+import { defineTask } from '../task/load.js';
+import { parseWebUrl, takeCredentials } from '../task/schema/values.js';
+import type { Task } from '../task/task.js';
+import { trialCrawl, whyNotFetched } from './trial-crawl.js';
+
+/** Someone is waiting for the answer. */
+const MAX_RETRIES = 1;
+const DEFAULT_DELAY_MS = 100;
+
+export interface ObtainOptions {
+  /** Its settings apply to what is fetched: headers, login, proxies, delay, rendering. */
+  task?: Task;
+  /** When given, URLs are looked up in these, and nothing is fetched. */
+  archives?: string[];
+  logger?: Logger;
+  signal?: AbortSignal;
+}
+
+type Pages = Map<string, ArchivedPage>;
+
+export function isWebAddress(source: string): boolean {
+  return /^https?:\/\//i.test(source);
+}
+
+/** `source` as a crawl would spell it, without a fragment or a password. Throws UsageError. */
+export function webAddressOf(source: string): string {
+  try {
+    const url = parseWebUrl(source);
+    takeCredentials(url);
+    return url.href;
+  } catch (error) {
+    throw new UsageError(messageOf(error));
+  }
+}
+
+/**
+ * The decoded page of each source, which is a URL or a file, in order. A file's address is its `file:` URL, and a
+ * redirected page has its final one. Throws UsageError for a missing file, and RunError for a failed fetch.
+ */
+export async function obtainPages(sources: string[], options: ObtainOptions = {}): Promise<ArchivedPage[]> {
+  const { task, archives = [] } = options;
+  const files = sources.map((source) => (isWebAddress(source) ? undefined : readPage(source, task?.crawl?.encoding)));
+  const addresses = sources.filter(isWebAddress);
+  let found: Pages = new Map();
+  if (addresses.length > 0)
+    found = await (archives.length > 0 ? lookUp(addresses.map(webAddressOf), archives) : fetchAll(addresses, options));
+  return sources.map((source, index) => files[index] ?? (found.get(webAddressOf(source)) as ArchivedPage));
+}
+
+function readPage(path: string, encoding: string | undefined): ArchivedPage {
+  let bytes: Buffer;
+  try {
+    bytes = readFileSync(path);
+  } catch (error) {
+    const hint = /^[\w-]+(\.[\w-]+)+(:\d+)?\//.test(path) ? '. A URL starts with http:// or https://' : '';
+    throw new UsageError(fileError('read', path, error).message + hint);
+  }
+  const type = mediaTypeOf(undefined, bytes);
+  if (!isText(type)) throw new UsageError(`${path} is not text but ${type}; name a saved web page`);
+  const body = decodeText(bytes, type === 'text/plain' ? typeOfText(bytes) : type, encoding).text;
+  const url = pathToFileURL(path).href;
+  return { url, headers: { URL: url, 'Content-Type': type === 'text/plain' ? typeOfText(body) : type }, body };
+}
+
+/** Sniffing knows only a few of the ways in which a page can start. */
+function typeOfText(bytes: Buffer): string {
+  const start = bytes.toString('latin1', 0, 1024);
+  if (/^\s*[[{]/.test(start)) return 'application/json';
+  return /<[a-z!]/i.test(start) ? 'text/html' : 'text/plain';
+}
+
+/** Of several copies of a page, the last is the newest. */
+async function lookUp(urls: string[], archives: string[]): Promise<Pages> {
+  const keyOf = (url: string): string => dedupeKey(URL.canParse(url) ? new URL(url).href : url);
+  const wanted = new Map<string, ArchivedPage | undefined>(urls.map((url) => [keyOf(url), undefined]));
+  for await (const { pages } of readArchives(archives, { httpMimetype: '.*', onDamage: () => {} })) {
+    for (const page of pages) if (wanted.has(keyOf(page.url))) wanted.set(keyOf(page.url), page);
+  }
+  return new Map(
+    urls.map((url) => {
+      const page = wanted.get(keyOf(url));
+      if (page) return [url, page];
+      throw new UsageError(`${url} is not in ${archives.join(', ')}; "crawlerengine archive list" shows what is`);
+    }),
+  );
+}
+
+async function fetchAll(addresses: string[], { task, logger, signal }: ObtainOptions): Promise<Pages> {
+  const urls = addresses.map(webAddressOf);
+  const settings =
+    task?.crawl ?? (defineTask({ crawl: { seeds: addresses, delayMs: DEFAULT_DELAY_MS } }).crawl as CrawlTask);
+  const pages: Pages = new Map();
+  const redirects = new Map<string, string>();
+  const seeds = urls.map((url): FoundLink => {
+    const seed = settings.seeds.find((candidate) => candidate.url === url);
+    return { url, ...(seed && shapeOf(seed)) };
+  });
+  const summary = await trialCrawl(
+    { ...settings, seeds: [], retries: Math.min(settings.retries, MAX_RETRIES) },
+    collector(seeds, pages, redirects),
+    { logger, signal, trustedSeeds: trustedSites(settings, urls) },
+  );
+  return new Map(
+    urls.map((url) => {
+      const final = endOf(url, redirects);
+      const page = pages.get(dedupeKey(final));
+      if (page === undefined) throw new RunError(`cannot fetch ${url}: ${whyNotFetched(summary, final)}`);
+      if (page.body.length === 0 && !isText(mediaTypeOf(page.headers['Content-Type'], page.body)))
+        throw new UsageError(`${url} is not text but ${page.headers['Content-Type']}; name a web page`);
+      return [url, page];
+    }),
+  );
+}
+
+/** A task's credentials go to its own sites, and not to whichever page it is tried on. */
+function trustedSites({ seeds, sitemaps, auth, headers }: CrawlTask, urls: string[]): string[] {
+  const own = [...seeds.map(({ url }) => url), ...sitemaps];
+  const hasCredentials = auth !== undefined || Object.keys(headers).length > 0;
+  return hasCredentials && own.length > 0 ? own : [...own, ...urls];
+}
+
+/** Fetches `seeds` and nothing else. */
+function collector(seeds: FoundLink[], pages: Pages, redirects: Map<string, string>): CrawlHooks {
+  return {
+    name: 'obtain',
+    onStart: (crawl) => crawl.addSeeds(seeds),
+    onResponse({ status, headers }, { url }) {
+      const next = isRedirect(status) && resolveLocation(headers.location ?? '', url);
+      if (next) redirects.set(url, next);
+      else redirects.delete(url);
+    },
+    onParsed: ({ url, headers, body }) => void pages.set(dedupeKey(url), { url, headers, body }),
+    onLink: () => false,
+  };
+}
+
+function endOf(url: string, redirects: Map<string, string>): string {
+  const passed = new Set<string>();
+  let current = url;
+  while (!passed.has(current)) {
+    passed.add(current);
+    current = redirects.get(current) ?? current;
+  }
+  return current;
+}
