@@ -1,5 +1,6 @@
 import type { CrawlSummary } from '../crawl/summary.js';
 import type { ProxyHealth } from '../http/proxy-pool.js';
+import { driftLines } from './drift.js';
 import { tallyLines } from './tally-lines.js';
 import { counted, grouped } from './terminal.js';
 
@@ -17,6 +18,7 @@ export async function crawlSummaryLines(summary: CrawlSummary): Promise<string[]
     ...summary.proxies.map(proxyLine),
     ...(extract ? (await import('./extract-summary.js')).extractSummaryLines(extract) : []),
     ...summary.notes,
+    ...driftLines(summary.drift),
     ...(summary.ending === 'interrupted' ? [interrupted] : []),
   ];
 }

@@ -1,4 +1,4 @@
-import type { ExtractSummary, RuleYield } from '../extract/summary.js';
+import type { ExtractTotals, RuleYield } from '../extract/summary.js';
 import type { SinkReport } from '../sinks/sink.js';
 import { tallyLines } from './tally-lines.js';
 import { counted, grouped } from './terminal.js';
@@ -6,7 +6,7 @@ import { counted, grouped } from './terminal.js';
 const MAX_FIELDS_SHOWN = 40;
 
 /** The closing summary of an extraction, on its own or during a crawl. */
-export function extractSummaryLines(summary: ExtractSummary): string[] {
+export function extractSummaryLines(summary: ExtractTotals): string[] {
   const { rows, pages, seconds, resumed } = summary;
   const timing = resumed ? ', carrying on an interrupted run' : ` in ${seconds.toFixed(1)} s`;
   return [

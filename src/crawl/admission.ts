@@ -8,6 +8,7 @@ import { FingerprintSet } from '../state/fingerprint-set.js';
 import { digestOf } from '../state/state-dir.js';
 import { addToTally } from '../tally.js';
 import type { CrawlTask, FilterRule } from '../task/crawl-task.js';
+import type { DriftWatch } from './drift-watch.js';
 import { describeRule, RuleSet, stores } from './rules.js';
 import type { CrawlCounts, SkipReason } from './summary.js';
 import { repeatedSegment } from './traps.js';
@@ -42,6 +43,7 @@ export class Admission {
     private readonly frontier: Frontier,
     private readonly memory: Memory,
     private readonly counts: CrawlCounts,
+    private readonly watch: DriftWatch,
   ) {
     this.rules = new RuleSet(task.rules);
     this.descriptions = task.rules.map((_, index) => describeRule(task.rules, index));
@@ -66,7 +68,9 @@ export class Admission {
     if (rule?.action === 'AVOID') return { reason: 'avoided', detail: this.descriptions[ruleIndex] };
     if (rule === undefined && !visit.seed) return { reason: 'no-rule' };
     const store = rule !== undefined && stores(rule.action);
-    const follow = rule?.action !== 'STORE' || visit.seed === true || this.task.followStoredLinks === true;
+    const asksForLinks = (rule?.jsonLinks ?? rule?.paging ?? rule?.linksWithin) !== undefined;
+    const follow =
+      rule?.action !== 'STORE' || asksForLinks || visit.seed === true || this.task.followStoredLinks === true;
     return { ruleIndex, rule, store, follow, step: store ? 1 : 0 };
   }
 
@@ -102,7 +106,9 @@ export class Admission {
   private refuse(visit: Visit, { reason, detail }: Skip): undefined {
     // What is said of a redirect's hop may not hold for a plain link to the same URL.
     if (visit.judgedAs !== undefined) return this.countSkip(visit.url, { reason, detail });
-    if (this.isFirstRefusal(rememberedAs(visit))) addToTally(this.counts.skipped, reason, visit.url, detail);
+    if (!this.isFirstRefusal(rememberedAs(visit))) return undefined;
+    addToTally(this.counts.skipped, reason, visit.url, detail);
+    if (reason === 'no-rule' || reason === 'avoided') this.watch.sawUnwanted(visit.url);
     return undefined;
   }
 

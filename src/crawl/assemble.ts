@@ -16,13 +16,16 @@ import type { Journal } from '../state/journal.js';
 import type { CrawlTask } from '../task/crawl-task.js';
 import type { Task } from '../task/task.js';
 import { Admission } from './admission.js';
-import { builtInPlugins } from './built-ins.js';
+import { type BuiltInContext, linkPlugins, networkPlugins, startChromium } from './built-ins.js';
 import { Downloader } from './downloader.js';
+import { DriftWatch } from './drift-watch.js';
 import { Engine } from './engine.js';
-import { chainHooks, HOOK_NAMES, type HookChain } from './hook-chain.js';
+import { chainHooks, HOOK_NAMES, type HookChain, warnOfMisspelledHooks } from './hook-chain.js';
 import type { CrawlHooks } from './hooks.js';
 import { HostBudget } from './host-budget.js';
 import { LinkFinder } from './link-finder.js';
+import type { ListingReader } from './listings/listing-reader.js';
+import { Network } from './network.js';
 import type { RunOptions } from './options.js';
 import { PageHandler } from './page-handler.js';
 import { PageStore } from './page-store.js';
@@ -47,10 +50,12 @@ export interface Assembly {
   record: RunRecord;
   frontier: Frontier;
   client: HttpClient;
+  network: Network;
   hooks: HookChain;
   admission: Admission;
   finder: LinkFinder;
   engine: Engine;
+  watch: DriftWatch;
   savers: Saver[];
   extraction?: Extraction;
   topic?: Topic;
@@ -73,6 +78,8 @@ export async function loadPlugins(task: CrawlTask, given: CrawlHooks[] = []): Pr
 
 export async function assemble(context: RunContext): Promise<Assembly> {
   const { whole, task, stateDir, journal, logger, signal, shared } = context;
+  const chromium = await startChromium(task, context.replay);
+  if (chromium) context.onClose(() => chromium.close());
   const retrying = context.retryFailed === true && !journal.resumed && restoreFrontier(stateDir, frontierPath(journal));
   const record = openRunRecord(journal, task, whole.file, retrying);
   const { counts } = record;
@@ -80,15 +87,23 @@ export async function assemble(context: RunContext): Promise<Assembly> {
   const memory = context.replay
     ? NO_MEMORY
     : await openMemory(task, { journal, logger, signal, sharedRun: shared?.runId });
-  const extraction = context.extract ? await openRows(context) : undefined;
+  const extraction = context.extract ? await openRows(context, record.retrying) : undefined;
   const frontier = journal.attach('frontier', await openFrontier(context));
   const savers = await openSavers(context);
 
-  const admission = new Admission(task, frontier, memory, counts);
+  const watch = new DriftWatch(task);
+  const admission = new Admission(task, frontier, memory, counts, watch);
   const finder = new LinkFinder(task, admission);
   const topic = task.topic && new (await import('./topic.js')).Topic(task.topic, journal, whole.timeZone);
-  const builtIns = await builtInPlugins({ task, replay: context.replay });
-  const hooks = chainHooks([...context.loaded, ...builtIns.map(named), ...(topic ? [named(topic, 0)] : [])]);
+  const network: Network = new Network({
+    client,
+    counts,
+    logger,
+    paceOf: (host) => engine.scheduler.hostNamed(host).pace,
+    robots: () => visitor.robots,
+  });
+  const lent = { task, timeZone: whole.timeZone, logger, admission, network, cookies: client.cookies, chromium };
+  const hooks = await chainPlugins({ ...lent, replay: context.replay }, context.loaded, topic);
   const seesPages = [hooks.onPage, hooks.onParsed, hooks.onLink, hooks.save].some(({ length }) => length > 0);
   const pageHooks = seesPages ? new (await import('./page-hooks.js')).PageHooks(hooks) : undefined;
   const recrawl = task.recrawl
@@ -104,11 +119,38 @@ export async function assemble(context: RunContext): Promise<Assembly> {
       : undefined;
 
   const store = journal.attach('spool', new PageStore({ savers, memory, extraction, topic }));
-  const pages = new PageHandler({ task, counts, finder, store, pageHooks, budget, recrawl, sample });
-  const downloader = new Downloader(client, hooks, counts, logger);
+  const openListings = async (): Promise<ListingReader> =>
+    new (await import('./listings/listing-reader.js')).ListingReader(lent);
+  const keepsFiles = hooks.save.length > 0 || task.savers.some(({ type }) => type !== 'pages');
+  const pages = new PageHandler({ task, counts, watch, finder, store, pageHooks, budget, recrawl, sample });
+  const downloader = new Downloader(network, hooks, task.maxBodyBytes);
   const visitor = new Visitor({ task, counts, frontier, admission, downloader, pages, budget, recrawl });
   const engine = new Engine({ task, counts, frontier, visitor, logger, abortRequests: () => void client.close() });
-  return { record, frontier, client, hooks, admission, finder, engine, savers, extraction, topic, sample };
+  return {
+    record,
+    frontier,
+    client,
+    network,
+    hooks,
+    admission,
+    finder,
+    engine,
+    watch,
+    savers,
+    extraction,
+    topic,
+    sample,
+  };
+}
+
+async function chainPlugins(
+  context: BuiltInContext,
+  loaded: LoadedPlugin<CrawlHooks>[],
+  topic?: Topic,
+): Promise<HookChain> {
+  for (const plugin of loaded) warnOfMisspelledHooks(plugin, context.logger);
+  const last = [...(await networkPlugins(context)), ...(topic ? [topic] : [])];
+  return chainHooks([...(await linkPlugins(context)).map(named), ...loaded, ...last.map(named)]);
 }
 
 function named(instance: CrawlHooks, index: number): LoadedPlugin<CrawlHooks> {
@@ -133,7 +175,10 @@ async function openClient({
     ...(task.login ? [task.login.url] : []),
   ];
   const client = await openHttpClient(task, { seeds, logger, lookup, spoolDir });
-  onClose(() => client.close());
+  onClose(async () => {
+    await client.close();
+    rmSync(spoolDir, { recursive: true, force: true });
+  });
   return client;
 }
 
@@ -154,10 +199,15 @@ async function openSavers({ task, journal, logger }: RunContext): Promise<Saver[
   return savers;
 }
 
-async function openRows({ whole, journal, logger, signal, stdout, shared, loaded }: RunContext): Promise<Extraction> {
+async function openRows(
+  { whole, journal, logger, signal, stdout, shared, loaded }: RunContext,
+  retrying: boolean,
+): Promise<Extraction> {
   const { openExtraction } = await import('../extract/extraction.js');
   const pipelines = loaded.flatMap(({ name, instance }): RecordHooks[] =>
     instance.onRecord ? [{ name, onRecord: instance.onRecord.bind(instance) }] : [],
   );
-  return openExtraction(whole, { journal, logger, signal, stdout, pipelines, sharedRun: shared?.runId });
+  // A retry adds to the rows of the run that it completes.
+  const sinks = whole.extract?.sinks.map((sink) => (retrying && 'append' in sink ? { ...sink, append: true } : sink));
+  return openExtraction(whole, { sinks, journal, logger, signal, stdout, pipelines, sharedRun: shared?.runId });
 }

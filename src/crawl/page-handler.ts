@@ -8,9 +8,12 @@ import { isHtml, isText, isXml, mediaTypeOf } from '../http/media-type.js';
 import { addToTally } from '../tally.js';
 import type { CrawlTask } from '../task/crawl-task.js';
 import type { Plan, Skip } from './admission.js';
-import type { CrawlRequest } from './hooks.js';
+import type { DriftWatch } from './drift-watch.js';
+import type { CrawlRequest, FoundLink } from './hooks.js';
 import type { HostBudget } from './host-budget.js';
 import type { LinkFinder } from './link-finder.js';
+import { isListing } from './listings/is-listing.js';
+import type { ListingReader } from './listings/listing-reader.js';
 import type { Outcome } from './outcome.js';
 import type { PageHooks } from './page-hooks.js';
 import type { PageStore } from './page-store.js';
@@ -24,8 +27,13 @@ import { isStorable } from './wanted-types.js';
 export interface PageHandlerParts {
   task: CrawlTask;
   counts: CrawlCounts;
+  watch: DriftWatch;
   finder: LinkFinder;
   store: PageStore;
+  /** Called when the first sitemap or feed is met. */
+  openListings(): Promise<ListingReader>;
+  /** Whether any saver can keep a binary file. */
+  keepsFiles: boolean;
   /** Absent when no plugin looks at pages, which spares each page the objects that hooks see. */
   pageHooks?: PageHooks;
   budget?: HostBudget;
@@ -34,6 +42,8 @@ export interface PageHandlerParts {
 }
 
 export class PageHandler {
+  private listings?: Promise<ListingReader>;
+
   constructor(private readonly parts: PageHandlerParts) {}
 
   /** `earlier` is what the last crawl saw at this address, when recrawling. */
@@ -44,12 +54,23 @@ export class PageHandler {
     response: HttpResponse,
     earlier?: Sighting,
   ): Promise<Outcome> {
+    try {
+      return await this.read({ job, plan, request, page: this.decode(job, request, response) }, earlier);
+    } catch (error) {
+      this.parts.store.discard(response);
+      throw error;
+    }
+  }
+
+  private async read(reading: Reading, earlier: Sighting | undefined): Promise<Outcome> {
     const { finder, store, pageHooks, recrawl } = this.parts;
-    const reading: Reading = { job, plan, request, page: this.decode(job, request, response) };
+    const { job, plan } = reading;
+    const { response } = reading.page;
     const notModified = response.status === 304;
     if (notModified) reading.links = plan.follow ? earlier?.links : [];
     const saveByPlugins =
-      pageHooks && !notModified ? await pageHooks.run(reading, () => this.urlsOf(reading)) : undefined;
+      pageHooks && !notModified ? await pageHooks.run(reading, () => this.linksOf(reading)) : undefined;
+    if (reading.links === undefined && isListing(reading)) reading.links = await this.linksOf(reading);
     const { page } = reading;
     const urls = reading.links ? [] : this.urlsOf(reading);
     const links: Link[] = reading.links
@@ -71,7 +92,7 @@ export class PageHandler {
       if (skip?.reason === 'unchanged' && earlier) store.noteUnchanged(page, earlier.storedAt);
       if (skip?.reason === 'off-topic') store.noteExamined(job.visit);
       if (kept || skip?.reason === 'unchanged' || skip?.reason === 'off-topic') comparison?.record();
-      if (!kept) store.discard(page);
+      store.discard(response);
     };
     return { kind: 'done', links, step: plan.step, bytes: kept ? response.body.length : 0, record };
   }
@@ -95,17 +116,31 @@ export class PageHandler {
     };
   }
 
+  private async linksOf(reading: Reading): Promise<FoundLink[]> {
+    if (isListing(reading)) {
+      if (this.barsLinks(reading)) return [];
+      this.listings ??= this.parts.openListings();
+      const links = await (await this.listings).linksOf(reading.page);
+      if (links) return links;
+    }
+    return this.urlsOf(reading).map((url) => ({ url }));
+  }
+
+  /** Whether the page asks that none of its links be followed, and is obeyed. */
+  private barsLinks(reading: Reading): boolean {
+    const { task, counts } = this.parts;
+    reading.nofollow = task.obeyNofollow && !reading.job.visit.listing && robotsSay(reading, 'nofollow');
+    if (reading.nofollow) addToTally(counts.skipped, 'nofollow', reading.page.request.url, 'all links of this page');
+    return reading.nofollow;
+  }
+
   /** The absolute URLs that the page leads to, if its links are followed. */
   private urlsOf(reading: Reading): string[] {
-    const { task, finder, sample } = this.parts;
+    const { finder, sample } = this.parts;
     const { plan, page, job } = reading;
     const sampled = !plan.follow && sample?.wants(job.lease.depth);
-    const scan = plan.follow || sampled ? scanOf(reading) : undefined;
+    const scan = (plan.follow || sampled) && !this.barsLinks(reading) ? scanOf(reading) : undefined;
     if (scan === undefined) return [];
-    if (task.obeyNofollow && robotsSay(reading, 'nofollow')) {
-      addToTally(this.parts.counts.skipped, 'nofollow', page.request.url, 'all links of this page');
-      return [];
-    }
     const urls = finder.urlsOf(page, scan);
     if (sampled) sample?.add(urls);
     return sampled ? [] : urls;
@@ -114,18 +149,21 @@ export class PageHandler {
   /** Why a page that the rules would store is not stored, the hooks aside. */
   private refusal(reading: Reading): Skip | undefined {
     const { page, plan, job } = reading;
-    const { task, store } = this.parts;
+    const { task, store, keepsFiles } = this.parts;
     const { status } = page.response;
     if (status === 304) return undefined;
     if (status === 204 || status === 205) return { reason: 'media-type', detail: 'no content' };
     if (!isStorable(page.mediaType, plan.rule))
       return { reason: 'media-type', detail: `${page.mediaType}; list it in the rule's types to store it` };
+    if (page.text === undefined && !keepsFiles)
+      return { reason: 'media-type', detail: `${page.mediaType} is not text; add a files or warc saver to store it` };
     if (task.obeyNoindex && robotsSay(reading, 'noindex')) return { reason: 'noindex' };
     return job.visit.seed && !task.recrawl && store.remembers(job.visit) ? { reason: 'remembered' } : undefined;
   }
 
   private count({ job, plan, page }: Reading, kept: boolean, skip: Skip | undefined): void {
-    const { counts, budget } = this.parts;
+    const { counts, watch, budget } = this.parts;
+    watch.sawPage(plan, page);
     counts.fetched++;
     counts.bytes += page.response.file?.size ?? page.response.body.length;
     if (kept) counts.stored++;

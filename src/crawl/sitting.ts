@@ -1,7 +1,10 @@
 // One sitting of a run: from its first commit to its last, and what there is to say of it.
+import { setMaxListeners } from 'node:events';
 import { messageOf, RunError } from '../errors.js';
 import { keepFrontier, writeFailures } from '../frontier/failed-list.js';
 import type { Link } from '../frontier/frontier.js';
+import { HttpError } from '../http/exchange.js';
+import { normalizeUrl } from '../http/url.js';
 import { PluginError } from '../plugins/load.js';
 import { Committer } from '../state/committer.js';
 import { totalOf } from '../tally.js';
@@ -10,7 +13,7 @@ import type { Stop } from './engine.js';
 import type { CrawlControl, FoundLink } from './hooks.js';
 import { whyNothingStored } from './notes.js';
 import { shapeOf } from './request-shape.js';
-import type { CrawlProgress, CrawlSummary } from './summary.js';
+import type { CrawlProgress, CrawlSummary, CrawlTotals } from './summary.js';
 
 const PROGRESS_MS = 250;
 /** About what a queued URL holds in memory until it is committed. */
@@ -22,6 +25,8 @@ const EDITED =
 export class Sitting {
   private readonly began = performance.now();
   private readonly ending = new AbortController();
+  /** Whether pages are being fetched. Seeds may then come from them, and are no longer trusted. */
+  private started = false;
 
   constructor(
     private readonly context: RunContext,
@@ -55,21 +60,24 @@ export class Sitting {
 
   private async begin(committer: Committer): Promise<void> {
     const { task, logger, moreSeeds } = this.context;
-    const { hooks, client, engine } = this.parts;
+    const { hooks, client, network, engine } = this.parts;
+    const { signal } = this.ending;
+    // Each request of a plugin listens to it.
+    setMaxListeners(0, signal);
     const control: CrawlControl = {
       logger,
-      signal: this.ending.signal,
+      signal,
       addSeeds: (seeds) => this.addSeeds(seeds, committer),
-      fetch: (request) => client.send(request),
+      fetch: (request) => network.fetch({ ...request, url: normalizeUrl(request.url) }, { inMemory: true, signal }),
+      setCookie: (url, cookie) => client.cookies.store(normalizeUrl(url), cookie),
       stop: () => this.ending.abort(),
     };
     this.warnOfAvoidedSeeds();
     await control.addSeeds(task.seeds.map((seed) => ({ url: seed.url, ...shapeOf(seed) })));
-    for (const { call } of hooks.onStart) {
-      await call(control).catch((error) =>
-        Promise.reject(error instanceof PluginError ? new RunError(error.message, { cause: error }) : error),
-      );
+    for (const { plugin, call } of hooks.onStart) {
+      await call(control).catch((error) => Promise.reject(startFailure(error, plugin)));
     }
+    this.started = true;
     if (moreSeeds) engine.awaitSeeds(this.drain(moreSeeds, control));
   }
 
@@ -89,11 +97,12 @@ export class Sitting {
   }
 
   private async addSeeds(seeds: (string | FoundLink)[], committer: Committer): Promise<void> {
-    const { finder, frontier, engine } = this.parts;
+    const { finder, frontier, engine, client } = this.parts;
     if (this.ending.signal.aborted) return;
     const links: Link[] = seeds.flatMap(
       (seed) => finder.admitSeed(typeof seed === 'string' ? { url: seed } : seed) ?? [],
     );
+    if (!this.started) client.trust(links.map(({ visit }) => visit.url));
     frontier.add(links);
     committer.wrote(1, links.length * BYTES_PER_SEED);
     engine.advance();
@@ -109,28 +118,30 @@ export class Sitting {
   }
 
   private progress(): CrawlProgress {
-    const { record, frontier, engine } = this.parts;
+    const { record, frontier, engine, client } = this.parts;
     const { deferred, inFlight } = engine.scheduler;
     return {
       ...structuredClone(record.counts),
       queued: frontier.waiting + deferred,
       inFlight,
+      hosts: engine.scheduler.health(),
+      proxies: client.proxyHealth(),
       seconds: (performance.now() - this.began) / 1000,
     };
   }
 
   private async conclude(stop: Stop): Promise<CrawlSummary> {
-    const { stateDir, journal, shared } = this.context;
-    const { record, frontier, savers, topic, engine, client, extraction } = this.parts;
+    const { stateDir, journal, shared, logger } = this.context;
+    const { record, frontier, savers, topic, extraction } = this.parts;
     const progress = this.progress();
     const finished = stop !== 'interrupted';
     const failedList = writeFailures(stateDir, frontier.failures());
     if (finished && failedList && !shared) keepFrontier(stateDir, frontierPath(journal));
-    const report = finished ? await topic?.writeReport(record.counts) : undefined;
+    const report = finished ? await topic?.writeReport(record.counts, logger) : undefined;
     const { count, urls } = frontier.tooDeep();
     if (count > 0) progress.skipped['too-deep'] = { count, samples: urls.map((url) => ({ url })) };
     if (finished && stop !== 'drained') progress.skipped[stop] = { count: progress.queued, samples: [] };
-    return {
+    const totals: CrawlTotals = {
       ...progress,
       ending: this.endingOf(stop, progress),
       resumed: journal.resumed,
@@ -139,11 +150,10 @@ export class Sitting {
         ...(report ? [report] : []),
       ],
       failedList,
-      hosts: engine.scheduler.health(),
-      proxies: client.proxyHealth(),
       extract: extraction && { ...extraction.summary(), ending: finished ? 'finished' : 'interrupted' },
       notes: this.notesOn(stop, progress),
     };
+    return { ...totals, ...this.parts.watch.review(totals, this.context, this.parts) };
   }
 
   private endingOf(stop: Stop, { fetched, failed }: CrawlProgress): CrawlSummary['ending'] {
@@ -172,4 +182,10 @@ export class Sitting {
     ];
     return notes.filter((note) => typeof note === 'string');
   }
+}
+
+/** There is no page to fail yet, so the run does. */
+function startFailure(error: unknown, plugin: string): unknown {
+  const named = error instanceof HttpError ? new PluginError(plugin, 'onStart', error) : error;
+  return named instanceof PluginError ? new RunError(named.message, { cause: error }) : error;
 }

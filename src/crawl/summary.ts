@@ -1,4 +1,5 @@
-import type { ExtractSummary } from '../extract/summary.js';
+import type { DriftVerdict } from '../drift/report.js';
+import type { ExtractTotals } from '../extract/summary.js';
 import type { HttpFault } from '../http/exchange.js';
 import type { ProxyHealth } from '../http/proxy-pool.js';
 import type { Tally } from '../tally.js';
@@ -63,11 +64,19 @@ export interface HostHealth {
 export interface CrawlProgress extends CrawlCounts {
   queued: number;
   inFlight: number;
+  /** The busiest hosts of this sitting. */
+  hosts: HostHealth[];
+  proxies: ProxyHealth[];
   /** Since this sitting began. */
   seconds: number;
+  /** As in the summary, now and then. */
+  hosts?: HostHealth[];
+  proxies?: ProxyHealth[];
 }
 
-export interface CrawlSummary extends CrawlProgress {
+export interface CrawlSummary extends CrawlTotals, DriftVerdict {}
+
+export interface CrawlTotals extends CrawlProgress {
   /** `interrupted` runs carry on when started again. `unreachable` means that no seed could be fetched. */
   ending: 'finished' | 'budget' | 'interrupted' | 'unreachable';
   resumed: boolean;
@@ -75,10 +84,8 @@ export interface CrawlSummary extends CrawlProgress {
   locations: string[];
   /** The file that lists the URLs that failed for good. */
   failedList?: string;
-  /** The busiest hosts of this sitting. */
-  hosts: HostHealth[];
-  proxies: ProxyHealth[];
-  extract?: ExtractSummary;
+  /** Its drift is among the crawl's. */
+  extract?: ExtractTotals;
   /** Advice for the user, such as why nothing was stored. */
   notes: string[];
 }

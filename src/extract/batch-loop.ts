@@ -63,7 +63,7 @@ async function finish(job: Job, { extraction, repeats, signal, onWritten }: Batc
   const results = await inTurn(found, (result, index) => extraction.pipeline.apply(result, job.firsts[index]), signal);
   if (results.length < job.firsts.length) return false;
   const all = [...results, ...job.repeats.map(repeatResult)];
-  for (const result of all) extraction.write(result);
+  for (const [index, result] of all.entries()) extraction.write(result, job.firsts[index]);
   repeats.record(job.prints);
   job.batch.done();
   await onWritten(

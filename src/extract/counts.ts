@@ -6,7 +6,7 @@ import type { Rules } from './rules.js';
 import type { ExtractSummary, FieldYield, RuleYield } from './summary.js';
 import { detached, isEmpty, isFields, setField } from './values.js';
 
-const MAX_EMPTY_SAMPLES = 3;
+const MAX_SAMPLES = 3;
 /** Tables and CSV pages name their own fields, without end. */
 const MAX_UNDECLARED_FIELDS = 100;
 
@@ -16,15 +16,16 @@ export interface Counts extends Pick<ExtractSummary, 'pages' | 'rows' | 'rules' 
 }
 
 export function newCounts(shapes: Rules['shapes']): Counts {
-  const rules = shapes.map(({ table, columns }) => {
-    const fields = Object.fromEntries([...columns.keys()].map((name) => [name, newField()]));
-    return { table, pages: 0, rows: 0, fields };
-  });
-  return { pages: 0, rows: 0, rules, skipped: {}, failed: {}, hints: [] };
+  return { pages: 0, rows: 0, rules: shapes.map(newRuleYield), skipped: {}, failed: {}, hints: [] };
+}
+
+export function newRuleYield({ table, columns }: Rules['shapes'][number]): RuleYield {
+  const fields = Object.fromEntries([...columns.keys()].map((name) => [name, newField()]));
+  return { table, pages: 0, rows: 0, fields };
 }
 
 function newField(): FieldYield {
-  return { filled: 0, sizes: [], emptyAt: [] };
+  return { filled: 0, sizes: [], emptyAt: [], shortAt: [] };
 }
 
 export function countPage(counts: Counts, result: PageResult): void {
@@ -41,10 +42,13 @@ export function countPage(counts: Counts, result: PageResult): void {
   if (result.rule === undefined) return;
   for (const { rule, message } of result.passedOver)
     addToTally<'passedOn'>(counts.rules[rule], 'passedOn', url, message);
-  const ruleYield = counts.rules[result.rule];
+  countRows(counts.rules[result.rule], result);
+}
+
+export function countRows(ruleYield: RuleYield, { url, rows }: PageResult): void {
   ruleYield.pages++;
-  ruleYield.rows += result.rows.length;
-  for (const { values } of result.rows) {
+  ruleYield.rows += rows.length;
+  for (const { values } of rows) {
     for (const name of Object.keys(values)) countValue(fieldOf(ruleYield, name), values[name], url);
   }
 }
@@ -59,13 +63,20 @@ function fieldOf({ fields }: RuleYield, name: string): FieldYield | undefined {
 function countValue(field: FieldYield | undefined, value: Value, url: string): void {
   if (field === undefined) return;
   if (isEmpty(value)) {
-    if (field.emptyAt.length < MAX_EMPTY_SAMPLES && !field.emptyAt.includes(url)) field.emptyAt.push(detached(url));
+    addSample(field.emptyAt, url);
     return;
   }
   const magnitude = 31 - Math.clz32(sizeOf(value));
+  const shortest = field.sizes.findIndex((count) => count > 0);
+  if (magnitude < shortest) field.shortAt = [];
+  if (magnitude <= shortest || shortest < 0) addSample(field.shortAt, url);
   while (field.sizes.length <= magnitude) field.sizes.push(0);
   field.sizes[magnitude]++;
   field.filled++;
+}
+
+function addSample(urls: string[], url: string): void {
+  if (urls.length < MAX_SAMPLES && !urls.includes(url)) urls.push(detached(url));
 }
 
 function sizeOf(value: Value): number {

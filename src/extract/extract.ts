@@ -2,6 +2,10 @@ import { availableParallelism } from 'node:os';
 import { resolve } from 'node:path';
 import type { Writable } from 'node:stream';
 import { listArchives } from '../archive/read-archives.js';
+import { reportDirOf } from '../drift/folder.js';
+import type { Observation } from '../drift/observation.js';
+import { notCompared } from '../drift/report.js';
+import { reviewRun } from '../drift/review.js';
 import { UsageError } from '../errors.js';
 import { type Logger, silentLogger } from '../logger.js';
 import type { Row } from '../sinks/sink.js';
@@ -20,7 +24,7 @@ import type { PageResult } from './page-result.js';
 import { type ExtractProgress, progressReporter } from './progress.js';
 import { Repeats } from './repeats.js';
 import { openPluginSource, type Source } from './source.js';
-import type { ExtractSummary } from './summary.js';
+import type { ExtractSummary, ExtractTotals } from './summary.js';
 import { BatchWorker } from './workers.js';
 
 /** A thread takes a while to start and warm up. With less text than this to read, it would not pay. */
@@ -42,7 +46,7 @@ export interface ExtractOptions {
   signal?: AbortSignal;
   /** Forgets an interrupted run. */
   fresh?: boolean;
-  /** Where an unfinished run keeps its place. By default under `.crawlerengine/`. */
+  /** Where an unfinished run keeps its place, and a finished one its report. By default under `.crawlerengine/`. */
   stateDir?: string;
   /** The most threads to use, counting the main one. By default one for each core, if the archives are big. */
   threads?: number;
@@ -64,21 +68,25 @@ export async function extract(task: Task, options: ExtractOptions = {}): Promise
   const files = source.type === 'plugin' ? [] : listArchives(source.paths);
   const sinks = options.output === undefined ? spec.sinks : [sinkForFile(options.output)];
   const journal = await openJournal(task, source, sinks, options);
-  const context = { ...options, journal, sinks, logger: options.logger ?? silentLogger };
-  let summary: ExtractSummary;
+  const reportDir = reportDirOf(task, options.stateDir);
+  const context = { ...options, journal, sinks, reportDir, logger: options.logger ?? silentLogger };
+  let summary: ExtractTotals;
+  let observation: Observation;
   try {
     const pages =
       source.type === 'plugin'
         ? await openPluginSource(source, journal)
         : openArchiveSource(files, filtersOf(spec), context);
-    summary = await extractFrom(pages, task, context);
+    [summary, observation] = await extractFrom(pages, task, context);
   } catch (error) {
     // What stopped the run matters more than what closing then meets.
     await journal?.close(false).catch(() => {});
     throw error;
   }
-  await journal?.close(summary.ending === 'finished');
-  return { ...summary, seconds: (performance.now() - startedAt) / 1000 };
+  const finished = summary.ending === 'finished';
+  await journal?.close(finished);
+  const verdict = finished ? reviewRun(reportDir, [observation], context.logger) : notCompared();
+  return { ...summary, ...verdict, seconds: (performance.now() - startedAt) / 1000 };
 }
 
 function sourceOf({ source }: ExtractTask, archives: string[] = []): SourceSpec {
@@ -96,7 +104,7 @@ function filtersOf({ source, rules }: ExtractTask): ArchiveFilters {
   return { warcMimetype, httpMimetype: httpMimetype ?? (readsData ? ANY_TEXT : undefined) };
 }
 
-/** A run is the same as an interrupted one when its task, archives and outputs are. Printing keeps no state. */
+/** A run is the same as an interrupted one when its task, archives and outputs are. Printing keeps no place. */
 async function openJournal(
   task: Task,
   source: SourceSpec,
@@ -109,7 +117,7 @@ async function openJournal(
   return Journal.open(stateDir ?? defaultStateDir(`${task.name}-extract`, identity), { fresh });
 }
 
-async function extractFrom(source: Source, task: Task, context: Context): Promise<ExtractSummary> {
+async function extractFrom(source: Source, task: Task, context: Context): Promise<[ExtractTotals, Observation]> {
   const workers = startWorkers(task, source.bytes, context.threads);
   try {
     const extraction = await openExtraction(task, context);
@@ -117,7 +125,8 @@ async function extractFrom(source: Source, task: Task, context: Context): Promis
     const summary = extraction.summary();
     const { damage, notes } = source.report();
     if (finished && summary.pages === 0) notes.push('Nothing was extracted: the source holds no pages.');
-    return { ...summary, ending: finished ? 'finished' : 'interrupted', damage, notes: [...notes, ...summary.notes] };
+    const ending = finished ? 'finished' : 'interrupted';
+    return [{ ...summary, ending, damage, notes: [...notes, ...summary.notes] }, extraction.observation()];
   } finally {
     await Promise.all(workers.map((worker) => worker.close()));
   }

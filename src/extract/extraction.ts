@@ -1,6 +1,7 @@
 // A task's rules, pipeline and sinks, put together. Extraction from archives and during a crawl both run on it.
 import type { Writable } from 'node:stream';
 import type { ArchivedPage } from '../archive/page.js';
+import type { Observation } from '../drift/observation.js';
 import { TaskError } from '../errors.js';
 import type { Logger } from '../logger.js';
 import type { ColumnType, Tables } from '../sinks/sink.js';
@@ -15,8 +16,9 @@ import type { PageResult } from './page-result.js';
 import { openPipeline, type Pipeline } from './pipeline.js';
 import { recall, remember } from './remembered.js';
 import { openRules, type Rules } from './rules.js';
-import type { ExtractSummary } from './summary.js';
+import type { ExtractTotals } from './summary.js';
 import { commonType } from './values.js';
+import { ExtractWatch } from './watch.js';
 
 const COUNTS_KEY = 'extract-counts';
 const MAX_FAILURES_LOGGED = 20;
@@ -33,14 +35,21 @@ export interface ExtractionContext {
   sharedRun?: string;
   /** These come after the task's. */
   pipelines?: RecordHooks[];
+  /** Where the task's reports are, when the pages come from archives. */
+  reportDir?: string;
 }
 
 export interface Extraction {
   /** Makes a page's rows, and has no other effect. It never throws, and gives a promise only when plugins run. */
   prepare(page: ArchivedPage): PageResult | Promise<PageResult>;
-  /** Hands the rows to the sinks and counts the page. Call it in the same stretch as the page's acknowledgement. */
-  write(result: PageResult): void;
-  summary(): ExtractSummary;
+  /**
+   * Hands the rows to the sinks and counts the page. Call it in the same stretch as the page's acknowledgement.
+   * With `page`, its template is watched too.
+   */
+  write(result: PageResult, page?: ArchivedPage): void;
+  summary(): ExtractTotals;
+  /** What this sitting has to show the drift alarm. */
+  observation(): Observation;
   /** The two halves of `prepare`, for a caller that applies the rules on other threads too. */
   rules: Rules;
   pipeline: Pipeline;
@@ -64,6 +73,7 @@ export async function openExtraction(task: Task, context: ExtractionContext): Pr
   const sinks = await openSinks(context.sinks ?? spec.sinks, { ...context, tables, timeZone: task.timeZone });
   const { counts, notes } = resumeCounts(task, rules, journal);
   const patterns = spec.rules.map((rule) => rule.pattern);
+  const watch = new ExtractWatch(task, rules.shapes, context.reportDir);
   let failures = 0;
   return {
     rules,
@@ -74,9 +84,11 @@ export async function openExtraction(task: Task, context: ExtractionContext): Pr
         ? result.then((made) => pipeline.apply(made, page))
         : pipeline.apply(result, page);
     },
-    write(result) {
+    observation: () => watch.observation(),
+    write(result, page) {
       for (const sink of sinks) for (const row of result.rows) sink.write(row);
       countPage(counts, result);
+      watch.add(result, page);
       if (!result.failure) return;
       const level = ++failures <= MAX_FAILURES_LOGGED ? 'warn' : 'debug';
       logger[level](

@@ -1,7 +1,7 @@
 import type { Logger } from '../logger.js';
 import { totalOf } from '../tally.js';
 import type { PageResult } from './page-result.js';
-import type { ExtractSummary } from './summary.js';
+import type { ExtractTotals } from './summary.js';
 
 const PROGRESS_MS = 200;
 
@@ -14,7 +14,7 @@ export interface ExtractProgress {
 
 /** Counts on from `start`. It calls `onProgress` a few times a second, and logs a line every `logEvery` pages. */
 export function progressReporter(
-  start: ExtractSummary,
+  start: ExtractTotals,
   { logger, onProgress }: { logger: Logger; onProgress?(progress: ExtractProgress): void },
   logEvery: number | undefined,
 ): (results: PageResult[]) => void {

@@ -1,7 +1,10 @@
+import type { DriftVerdict } from '../drift/report.js';
 import type { SinkReport } from '../sinks/sink.js';
 import type { Count, Tally } from '../tally.js';
 
-export interface ExtractSummary {
+export interface ExtractSummary extends ExtractTotals, DriftVerdict {}
+
+export interface ExtractTotals {
   ending: 'finished' | 'interrupted';
   resumed: boolean;
   seconds: number;
@@ -34,4 +37,6 @@ export interface FieldYield {
   sizes: number[];
   /** A few pages where it was empty. */
   emptyAt: string[];
+  /** A few pages where it was shortest. */
+  shortAt: string[];
 }

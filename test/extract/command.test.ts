@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { DatabaseSync } from '@photostructure/sqlite';
 import { expect, test } from 'vitest';
@@ -9,14 +9,15 @@ import { ARTICLE_RULE, articles, jsonLines, readJsonLines, record, taskFile, upT
 const runextract = (cwd: string, ...args: string[]) => runCommand('runextract', ['task.json', ...args], { cwd });
 const numbersOf = (stdout: string) => jsonLines(stdout).map(({ n }) => n);
 
-test('prints the rows of its source, sums up on stderr, and keeps no state', async () => {
+test('prints the rows of its source, sums up on stderr, and keeps only its report', async () => {
   const pages = articles(2) + record('http://example.org/bare', '<i>7</i>');
   const cwd = scratch({ 'task.json': taskFile({ source: '${FROM}' }), 'a.pages': pages });
   const { status, stdout, stderr } = await runextract(cwd, '-D', 'FROM=a.pages');
   expect(stdout).toBe('{"title":"标题 0","n":0}\n{"title":"标题 1","n":1}\n{"title":"","n":7}\n');
   expect(stderr).toContain('Extracted 3 rows from 3 pages');
   expect(stderr).toContain('  2 with title  (empty at http://example.org/bare)\n  3 with n\n');
-  expect([status, existsSync(join(cwd, '.crawlerengine'))]).toEqual([0, false]);
+  const kept = readdirSync(join(cwd, '.crawlerengine')).flatMap((dir) => readdirSync(join(cwd, '.crawlerengine', dir)));
+  expect([status, kept]).toEqual([0, ['reports']]);
 });
 
 test('archives replace the source, and --output the sinks', async () => {

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import type { ExtractProgress } from '../../extract/progress.js';
+import { acceptDriftOption, type DriftOptions, driftLines, failOnDriftOption } from '../drift.js';
 import {
   type DefineOptions,
   defineOption,
@@ -10,7 +11,7 @@ import {
 } from '../options.js';
 import { counted, EXIT, grouped, printError } from '../terminal.js';
 
-interface Options extends DefineOptions, LogOptions {
+interface Options extends DefineOptions, DriftOptions, LogOptions {
   output?: string;
   threads?: number;
   fresh?: boolean;
@@ -32,6 +33,8 @@ export function define(command: Command): void {
     .option('-o, --output <file>', "a .jsonl, .csv or .sqlite file; it replaces the task's sinks")
     .option('--threads <count>', 'the most threads to use (default: one a core, for big archives)', positiveInteger)
     .option('--fresh', 'forget an interrupted run and start over')
+    .addOption(failOnDriftOption())
+    .addOption(acceptDriftOption())
     .addOption(defineOption())
     .addOption(logLevelOption())
     .addOption(logFileOption())
@@ -50,6 +53,10 @@ async function run(taskFile: string, archives: string[], options: Options): Prom
     ],
   );
   const task = await loadTask(taskFile, { define: options.define });
+  if (options.acceptDrift) {
+    const { acceptDrift, reportDirOf } = await import('../../drift/folder.js');
+    acceptDrift(reportDirOf(task), ['extract']);
+  }
   const reporter = await openReporter(options);
   const { output, threads, fresh } = options;
   // Rows printed on the terminal would be mixed up with the live line.
@@ -66,13 +73,14 @@ async function run(taskFile: string, archives: string[], options: Options): Prom
     logger: reporter.logger,
     onProgress: showsRows ? undefined : (progress) => reporter.progress(progressLine(progress), progress),
   }).finally(reporter.close);
-  printError(extractSummaryLines(summary).join('\n'));
+  printError([...extractSummaryLines(summary), ...driftLines(summary.drift)].join('\n'));
   if (summary.ending === 'interrupted') {
     printError(
       printsOnly ? 'Interrupted.' : 'Interrupted. Run the same command to go on, or add --fresh to start over.',
     );
     process.exitCode = EXIT.interrupted;
   } else if (summary.damage.length > 0) process.exitCode = EXIT.failed;
+  else if (options.failOnDrift && summary.drift.length > 0) process.exitCode = EXIT.drift;
 }
 
 function progressLine({ pages, rows, failed, pagesPerSecond }: ExtractProgress): string {

@@ -1,0 +1,61 @@
+// What is kept of a task's healthy runs, to compare the next one with.
+import type { Layout } from './layouts.js';
+import type { RateHistory } from './rates.js';
+import type { Drift } from './report.js';
+
+export interface Baseline {
+  version: 1;
+  rules: RuleBaseline[];
+  /** The forms of URL that no rule wanted, the latest first. */
+  unwanted: string[];
+  /** Whether healthy runs have brought new such forms. */
+  restless: boolean;
+  edition?: string;
+  /** Whether the task's seeds or patterns change from day to day. */
+  dated: boolean;
+  /** When the newest page of a healthy run was fetched. */
+  newest?: number;
+}
+
+export interface RuleBaseline {
+  /** `followed` is the crawl's reach in that run. */
+  matches: { count: number; followed: number[] }[];
+  /** Whether it has not matched since an alarm said so. */
+  lost?: boolean;
+  layouts: Layout[];
+  familiar?: RateHistory;
+  withRows?: RateHistory;
+  fields: FieldBaseline[];
+}
+
+export interface FieldBaseline {
+  name: string;
+  filled?: RateHistory;
+  /** How many of its values were no stubs. */
+  whole?: RateHistory;
+  sizes: number[];
+}
+
+/** What one check makes of one rule. Its messages lack the rule's name. */
+export interface Finding {
+  drift: Omit<Drift, 'stage' | 'rule'>[];
+  /** Something looks wrong, on too little evidence to say so. */
+  doubtful: boolean;
+  /** The check's part of the next baseline. */
+  learnt: Partial<RuleBaseline>;
+}
+
+export function newBaseline(): Baseline {
+  return { version: 1, rules: [], unwanted: [], restless: false, dated: false };
+}
+
+export function newRuleBaseline(): RuleBaseline {
+  return { matches: [], layouts: [], fields: [] };
+}
+
+export function hasStandingAlarm({ rules }: Baseline): boolean {
+  return rules.some(({ lost, familiar, withRows, fields }) => {
+    const histories = [familiar, withRows, ...fields.flatMap(({ filled, whole }) => [filled, whole])];
+    return lost || histories.some((history) => history?.low?.alarms);
+  });
+}
