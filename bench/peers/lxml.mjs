@@ -37,13 +37,17 @@ export async function checkSameValues(session, archive, fields, ours, peer) {
     if (differing.length === 0) continue;
     const $ = await browserTree(body);
     for (const name of differing) {
-      (isDeepStrictEqual(row?.[name], browserValue($, fields[name])) ? explained : wrong).push({ name, url });
+      const right = isDeepStrictEqual(row?.[name], browserValue($, fields[name]));
+      const slight = withoutLineBreaks(row?.[name]) === withoutLineBreaks(peerRows.get(url)[name]);
+      (right ? explained : wrong).push({ name, url, slight });
     }
   }
   const total = judged.size * Object.keys(fields).length;
   session.note(`${figure(total - explained.length - wrong.length)} of ${figure(total)} values equal lxml's.`);
   if (explained.length > 0) {
-    session.note(`Ours equal parse5's, which builds a browser's tree, and lxml's do not in ${described(explained)}.`);
+    const slight = explained.filter((difference) => difference.slight).length;
+    session.note(`In ${described(explained)}, ours are those of parse5, which builds a browser's tree.`);
+    if (slight > 0) session.note(`Of these, ${slight} differ only in line breaks: lxml keeps the one after \`<pre>\`.`);
   }
   if (wrong.length > 0) session.check(false, `Ours equal neither lxml's nor parse5's in ${described(wrong)}.`);
 }
@@ -58,6 +62,10 @@ async function browserTree(body) {
 function browserValue($, { list, texts }) {
   const trimmed = (text) => text.replace(/^[\0- ]+|[\0- ]+$/g, '');
   return list ? texts($).map(trimmed) : trimmed(texts($).join(''));
+}
+
+function withoutLineBreaks(value) {
+  return String(value).replaceAll('\n', '');
 }
 
 function described(differences) {
