@@ -224,7 +224,7 @@ extract:
   });
 });
 
-test('nesting that would overflow the stack is refused, however often it is tried', async () => {
+it('nesting that would overflow the stack is refused, however often it is tried', async () => {
   for (const _ of [1, 2, 3]) {
     await expect(parseTask(`crawl:\n  seeds: ${'['.repeat(2e5)}`, { file: 'deep.yaml' })).rejects.toThrow(
       /^deep\.yaml:2: .*nested too deeply/,
