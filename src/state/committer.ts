@@ -88,9 +88,9 @@ export class Committer {
   private commit(): void {
     clearTimeout(this.commitTimer);
     this.commitTimer = undefined;
-    // The await lets the caller of `wrote` finish its synchronous stretch.
     this.committing = this.attempt(async () => {
-      await Promise.resolve();
+      // Pages that arrived in one turn of the event loop are committed together, in whichever order they end.
+      await nextTurn();
       const { uncommittedPages, uncommittedBytes } = this;
       this.waitingPages = 0;
       await this.journal.commit();

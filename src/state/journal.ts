@@ -96,6 +96,7 @@ export class Journal {
     await allEnded(
       [...this.outputs].map(async ([key, output]) => commit.marks[key] && output.committed?.(commit.marks[key])),
     );
+    for (const [key, output] of this.outputs) if (commit.marks[key]) output.settled?.(commit.marks[key]);
   }
 
   /** Closes the outputs, last first. A finished run's state is removed; any other is kept for the next start. */

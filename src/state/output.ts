@@ -19,6 +19,8 @@ export interface Output {
   sync(): Promise<void>;
   /** Called once `mark` can no longer be undone: the time to do what cannot be taken back. Calls never overlap. */
   committed?(mark: Mark): Promise<void>;
+  /** Called once every output has done what `committed` asks for `mark`. */
+  settled?(mark: Mark): void;
   /** Releases everything. `finished` is false when the run may be resumed. */
   close(finished: boolean): Promise<void>;
 }
