@@ -122,7 +122,19 @@ export async function assemble(context: RunContext): Promise<Assembly> {
   const openListings = async (): Promise<ListingReader> =>
     new (await import('./listings/listing-reader.js')).ListingReader(lent);
   const keepsFiles = hooks.save.length > 0 || task.savers.some(({ type }) => type !== 'pages');
-  const pages = new PageHandler({ task, counts, watch, finder, store, pageHooks, budget, recrawl, sample });
+  const pages = new PageHandler({
+    task,
+    counts,
+    watch,
+    finder,
+    store,
+    openListings,
+    keepsFiles,
+    pageHooks,
+    budget,
+    recrawl,
+    sample,
+  });
   const downloader = new Downloader(network, hooks, task.maxBodyBytes);
   const visitor = new Visitor({ task, counts, frontier, admission, downloader, pages, budget, recrawl });
   const engine = new Engine({ task, counts, frontier, visitor, logger, abortRequests: () => void client.close() });

@@ -6,6 +6,8 @@ import { LinkResolver } from '../http/url.js';
 import type { CrawlTask } from '../task/crawl-task.js';
 import type { Admission } from './admission.js';
 import type { FoundLink } from './hooks.js';
+import type { Lead } from './reading.js';
+import { lowerCaseNames } from './request-shape.js';
 
 export class LinkFinder {
   private readonly resolver = new LinkResolver();
@@ -43,11 +45,13 @@ export class LinkFinder {
   }
 
   /** For the links that hooks have seen, and may have written. */
-  admitFound(found: FoundLink[], page: FetchedPage, leastDepth: number): Link[] {
+  admitFound(found: Lead[], page: FetchedPage, leastDepth: number): Link[] {
     const referer = page.request.url;
     return found.flatMap((link) => {
       const url = this.resolve(String(link.url), referer, page);
-      return (url && this.admission.admit({ ...visitFor(link, url), referer }, leastDepth)) || [];
+      return (
+        (url && this.admission.admit({ ...visitFor(link, url), referer, judgedAs: link.judgedAs }, leastDepth)) || []
+      );
     });
   }
 
@@ -80,5 +84,12 @@ export class LinkFinder {
 }
 
 function visitFor({ method, headers, body, carried, listing }: FoundLink, url: string): Visit {
-  return { url, method: method?.toUpperCase(), headers, body, carried, listing };
+  return {
+    url,
+    method: method?.toUpperCase() ?? (body === undefined ? undefined : 'POST'),
+    headers: headers && lowerCaseNames(headers),
+    body,
+    carried: carried && Object.fromEntries(Object.entries(carried).map(([name, value]) => [name, String(value)])),
+    listing,
+  };
 }

@@ -19,6 +19,7 @@ import type { PageHooks } from './page-hooks.js';
 import type { PageStore } from './page-store.js';
 import type { Reading } from './reading.js';
 import type { Recrawl, Sighting } from './recrawl.js';
+import type { ScanPool } from './scan/scan-pool.js';
 import type { Job } from './scheduler.js';
 import type { StoredLinkSample } from './stored-link-sample.js';
 import type { CrawlCounts } from './summary.js';
@@ -39,6 +40,8 @@ export interface PageHandlerParts {
   budget?: HostBudget;
   recrawl?: Recrawl;
   sample?: StoredLinkSample;
+  /** Absent when something needs all of each page's links, or may hold a page up or fail it after its scan. */
+  scans?: ScanPool;
 }
 
 export class PageHandler {
@@ -72,7 +75,9 @@ export class PageHandler {
       pageHooks && !notModified ? await pageHooks.run(reading, () => this.linksOf(reading)) : undefined;
     if (reading.links === undefined && isListing(reading)) reading.links = await this.linksOf(reading);
     const { page } = reading;
-    const urls = reading.links ? [] : this.urlsOf(reading);
+    const scanning = reading.links ? undefined : this.scanForNewLinks(reading);
+    const scan = scanning instanceof Promise ? await scanning : scanning;
+    const urls = reading.links ? [] : scan ? finder.urlsOf(page, scan) : this.urlsOf(reading);
     const links: Link[] = reading.links
       ? finder.admitFound(reading.links, page, plan.step)
       : finder.admitUrls(urls, page.request.url, plan.step);
@@ -132,6 +137,14 @@ export class PageHandler {
     reading.nofollow = task.obeyNofollow && !reading.job.visit.listing && robotsSay(reading, 'nofollow');
     if (reading.nofollow) addToTally(counts.skipped, 'nofollow', reading.page.request.url, 'all links of this page');
     return reading.nofollow;
+  }
+
+  /** The quick way. A link that an earlier page gave needs offering again only if this page may bring it nearer a seed. */
+  private scanForNewLinks({ job, plan, page }: Reading): PageLinks | Promise<PageLinks> | undefined {
+    const { task, scans } = this.parts;
+    if (!plan.follow || !page.text || !isHtml(page.mediaType)) return undefined;
+    if (task.maxDepth !== undefined && job.lease.depth > 0) return undefined;
+    return scans?.scan(page.text, { url: page.request.url, charset: page.charset, step: plan.step });
   }
 
   /** The absolute URLs that the page leads to, if its links are followed. */

@@ -23,6 +23,7 @@ export const VALUE_START = 3;
 export const VALUE_STOP = 4;
 export const RECORD = 5;
 
+const SPACE = 0x20;
 const BANG = 0x21;
 const QUOTE = 0x22;
 const APOSTROPHE = 0x27;
@@ -75,6 +76,41 @@ export class Tokenizer {
     return this.readDeclaration(position, inForeignContent);
   }
 
+  /**
+   * Passes over text, and over the plainly written tags that are not wanted, recording nothing. It stops
+   * before anything else, for `next` to read. `wanted` has the bits START_TAG and END_TAG for each name id.
+   */
+  skipUnwanted(wanted: Uint8Array): void {
+    const { bytes, search } = this;
+    const last = bytes.length - 2;
+    let at = this.position;
+    while (at < last) {
+      if (bytes[at] !== LESS_THAN) at = search.find(LESS_THAN, at + 1);
+      if (at < 0 || at >= last) return;
+      this.position = at++;
+      if (bytes[at] === SLASH) at++;
+      if (!this.startsName(bytes[at])) return;
+      let state = START_STATE;
+      for (; at < last; at++) {
+        const symbol = TAG_SYMBOLS[bytes[at]];
+        if (symbol === NAME_END) break;
+        state = TRIE[state + symbol];
+      }
+      if (wanted[TRIE[state + NAME_END]] & (bytes[this.position + 1] === SLASH ? END_TAG : START_TAG)) return;
+      while (at > 0 && at < last && bytes[at] === SPACE) at = this.skipPlainAttribute(at + 1, last);
+      if (at === 0 || at >= last || bytes[at++] !== GREATER_THAN) return;
+    }
+  }
+
+  /** The offset after `name="value"`, or 0 for anything written otherwise. */
+  private skipPlainAttribute(start: number, last: number): number {
+    const { bytes } = this;
+    let at = start;
+    while (at < last && ATTRIBUTE_SYMBOLS[bytes[at]] !== NAME_END) at++;
+    const isPlain = at > start && at < last && bytes[at] === EQUALS && bytes[at + 1] === QUOTE;
+    return isPlain ? this.search.find(QUOTE, at + 2) + 1 : 0;
+  }
+
   /** After the start tag of a raw text element, moves to its end tag, and makes the content the current range. */
   readRawText(tag: number): void {
     const { search, position } = this;
@@ -86,12 +122,20 @@ export class Tokenizer {
   /** The value of the current tag's first attribute with this known name. */
   attribute(nameId: number): string | undefined {
     const { attributes } = this;
-    for (let at = 0; at < this.attributesEnd; at += RECORD) {
-      if (attributes[at + NAME_ID] !== nameId) continue;
-      const value = decode(this.bytes, attributes[at + VALUE_START], attributes[at + VALUE_STOP], HTML_ATTRIBUTE);
-      return value.includes('\0') ? value.replaceAll('\0', '\ufffd') : value;
-    }
-    return undefined;
+    const at = this.findAttribute(nameId);
+    return at < 0 ? undefined : this.valueIn(attributes[at + VALUE_START], attributes[at + VALUE_STOP]);
+  }
+
+  /** Its record in `attributes`, or -1. */
+  findAttribute(nameId: number): number {
+    for (let at = 0; at < this.attributesEnd; at += RECORD) if (this.attributes[at + NAME_ID] === nameId) return at;
+    return -1;
+  }
+
+  /** The attribute value in a range. */
+  valueIn(start: number, stop: number): string {
+    const value = decode(this.bytes, start, stop, HTML_ATTRIBUTE);
+    return value.includes('\0') ? value.replaceAll('\0', '\ufffd') : value;
   }
 
   /** The name in a range, with only its ASCII letters in lower case. */

@@ -14,12 +14,43 @@ export function fingerprint(text: string, into: Fingerprint): Fingerprint {
   let high = 0x13198a2e;
   for (let at = 0; at < length; at += 2) {
     const pair = text.charCodeAt(at) | (at + 1 < length ? text.charCodeAt(at + 1) << 16 : 0);
-    low = Math.imul(low ^ pair, 0xcc9e2d51);
-    low = (low << 15) | (low >>> 17);
-    high = Math.imul((high + pair) | 0, 0x9e3779b1);
-    high = (((high << 13) | (high >>> 19)) + low) | 0;
+    low = mixLow(low, pair);
+    high = mixHigh(high, pair, low);
     low = (low + Math.imul(high, 5)) | 0;
   }
+  return finish(low, high, into);
+}
+
+/** The same mixing over a range of bytes, carrying on from `seed`. It does not equal the fingerprint of their text. */
+export function fingerprintBytes(
+  bytes: Uint8Array,
+  start: number,
+  end: number,
+  seed: Fingerprint,
+  into: Fingerprint,
+): Fingerprint {
+  let low = seed[0] ^ (end - start);
+  let high = seed[1];
+  for (let at = start; at < end; at += 2) {
+    const pair = bytes[at] | (at + 1 < end ? bytes[at + 1] << 16 : 0);
+    low = mixLow(low, pair);
+    high = mixHigh(high, pair, low);
+    low = (low + Math.imul(high, 5)) | 0;
+  }
+  return finish(low, high, into);
+}
+
+function mixLow(low: number, pair: number): number {
+  const product = Math.imul(low ^ pair, 0xcc9e2d51);
+  return (product << 15) | (product >>> 17);
+}
+
+function mixHigh(high: number, pair: number, low: number): number {
+  const product = Math.imul((high + pair) | 0, 0x9e3779b1);
+  return (((product << 13) | (product >>> 19)) + low) | 0;
+}
+
+function finish(low: number, high: number, into: Fingerprint): Fingerprint {
   into[0] = avalanche(low ^ avalanche(high));
   into[1] = avalanche((high + into[0]) | 0) || 1;
   return into;

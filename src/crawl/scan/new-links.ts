@@ -1,0 +1,75 @@
+// Most of a page's links were on earlier pages too. Telling those by their bytes spares decoding, resolving and
+// judging each of them again.
+import { type PageLinks, scanLinks } from '../../html/link-scan.js';
+import { originOf } from '../../http/url.js';
+import { type Fingerprint, fingerprint, fingerprintBytes, newFingerprint } from '../../state/fingerprint.js';
+import { FingerprintSet } from '../../state/fingerprint-set.js';
+
+/** Past this many, all are forgotten, which costs only time. */
+const MAX_REMEMBERED = 1_000_000;
+
+const [SPACE, HASH, AMPERSAND, SLASH, COLON, QUESTION_MARK] = Buffer.from(' #&/:?');
+const NAME_BYTES = new Uint8Array(256).map((_, byte) => Number(/[\w.%~\x80-\xff-]/.test(String.fromCharCode(byte))));
+
+/** What, beside its bytes, decides what becomes of a page's link. */
+export interface LinkContext {
+  url: string;
+  charset: string | undefined;
+  step: number;
+}
+
+export class NewLinkScanner {
+  private reported = new FingerprintSet();
+  private readonly print = newFingerprint();
+  private readonly scopes = { origin: newFingerprint(), directory: newFingerprint(), page: newFingerprint() };
+
+  /**
+   * The page's links, less those that an earlier scan gave and that are sure to lead to the same URL. So the caller
+   * must act on every result, in order.
+   */
+  scan(text: Buffer, context: LinkContext): PageLinks {
+    if (this.reported.size > MAX_REMEMBERED) this.reported = new FingerprintSet();
+    return scanLinks(text, {
+      select: (base) => {
+        this.enter(context, base);
+        return (start, stop) => {
+          const end = withoutFragment(text, start, stop);
+          return this.reported.add(fingerprintBytes(text, start, end, this.scopeOf(text, start, end), this.print));
+        };
+      },
+    });
+  }
+
+  private enter({ url, charset, step }: LinkContext, base: string | undefined): void {
+    const shared = `${charset} ${step} ${base?.length} ${base}`;
+    const query = url.indexOf('?');
+    const directory = url.slice(0, url.lastIndexOf('/', query < 0 ? url.length : query) + 1);
+    fingerprint(`o${shared}${originOf(url)}`, this.scopes.origin);
+    fingerprint(`d${shared}${directory}`, this.scopes.directory);
+    fingerprint(`p${shared}${url}`, this.scopes.page);
+  }
+
+  /** As much of the page's address as the reference can depend on. When in doubt, all of it. */
+  private scopeOf(text: Buffer, start: number, end: number): Fingerprint {
+    let at = start;
+    while (at < end && NAME_BYTES[text[at]] === 1) at++;
+    const next = at < end ? text[at] : SLASH;
+    if (at === start) return at < end && next === SLASH ? this.scopes.origin : this.scopes.page;
+    if (next === SLASH || next === QUESTION_MARK) return this.scopes.directory;
+    const namesHost = next === COLON && at + 2 < end && text[at + 1] === SLASH && text[at + 2] === SLASH;
+    return namesHost ? this.scopes.origin : this.scopes.page;
+  }
+}
+
+function withoutFragment(text: Buffer, start: number, stop: number): number {
+  for (let at = start; at < stop; at++) {
+    if (text[at] === HASH) return at === start || isPlainEnd(text, start, at) ? at : stop;
+  }
+  return stop;
+}
+
+/** Not after `&`, which may start a character reference, nor after a blank, which counts only before a `#`. */
+function isPlainEnd(text: Buffer, start: number, end: number): boolean {
+  for (let at = start; at < end; at++) if (text[at] === AMPERSAND) return false;
+  return text[end - 1] > SPACE;
+}
