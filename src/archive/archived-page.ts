@@ -13,13 +13,22 @@ export function toArchivedPage(page: FetchedPage): ArchivedPage {
   const headers: Record<string, string> = {
     URL: url,
     'Content-Type': response.headers['content-type'] || page.mediaType,
-    Fetched: new Date(page.fetchedAt).toISOString(),
+    Fetched: isoTime(page.fetchedAt),
   };
   if (request.referer) headers.Referer = withoutPassword(request.referer);
   const variant = requestVariant(request);
   if (variant) headers.Request = variant;
   for (const name in carried) if (!Object.hasOwn(headers, name)) headers[name] = carried[name];
   return { url, headers, body: page.text ?? Buffer.alloc(0) };
+}
+
+let lastSecond = { second: Number.NaN, text: '' };
+
+/** `toISOString` takes longer than the rest of a small page's record, so it is called once a second. */
+function isoTime(ms: number): string {
+  const second = Math.floor(ms / 1000);
+  if (second !== lastSecond.second) lastSecond = { second, text: new Date(ms).toISOString().slice(0, -4) };
+  return `${lastSecond.text}${String(Math.floor(ms) - second * 1000).padStart(3, '0')}Z`;
 }
 
 /** Tells the requests for one URL apart: the method and a digest of the body. Empty for a plain GET. */

@@ -30,6 +30,7 @@ import type { RunOptions } from './options.js';
 import { PageHandler } from './page-handler.js';
 import { PageStore } from './page-store.js';
 import { openRunRecord, type RunRecord } from './run-record.js';
+import { ScanPool } from './scan/scan-pool.js';
 import { StoredLinkSample } from './stored-link-sample.js';
 import type { Topic } from './topic.js';
 import { Visitor } from './visitor.js';
@@ -102,7 +103,7 @@ export async function assemble(context: RunContext): Promise<Assembly> {
     paceOf: (host) => engine.scheduler.hostNamed(host).pace,
     robots: () => visitor.robots,
   });
-  const lent = { task, timeZone: whole.timeZone, logger, admission, network, cookies: client.cookies, chromium };
+  const lent = { task, timeZone: whole.timeZone, logger, admission, network, client, chromium };
   const hooks = await chainPlugins({ ...lent, replay: context.replay }, context.loaded, topic);
   const seesPages = [hooks.onPage, hooks.onParsed, hooks.onLink, hooks.save].some(({ length }) => length > 0);
   const pageHooks = seesPages ? new (await import('./page-hooks.js')).PageHooks(hooks) : undefined;
@@ -122,7 +123,11 @@ export async function assemble(context: RunContext): Promise<Assembly> {
   const openListings = async (): Promise<ListingReader> =>
     new (await import('./listings/listing-reader.js')).ListingReader(lent);
   const keepsFiles = hooks.save.length > 0 || task.savers.some(({ type }) => type !== 'pages');
+  const needsAllLinks = pageHooks || recrawl || shared || task.obeyNofollow || finder.wantsMedia;
+  const scans = needsAllLinks || extraction ? undefined : new ScanPool();
+  if (scans) context.onClose(() => scans.close());
   const pages = new PageHandler({
+    scans,
     task,
     counts,
     watch,

@@ -11,7 +11,7 @@ import { lowerCaseNames } from './request-shape.js';
 
 export class LinkFinder {
   private readonly resolver = new LinkResolver();
-  private readonly wantsMedia: boolean;
+  readonly wantsMedia: boolean;
 
   constructor(
     private readonly task: CrawlTask,

@@ -9,7 +9,7 @@ import type { Mark } from '../state/output.js';
 /** Records are addressed in these units, so that an address fits 32 bits. */
 const UNIT = 16;
 const KIND_BITS = 4;
-const READ_AHEAD = 512;
+const READ_AHEAD = 4096;
 const REPLAY_CHUNK = 4 << 20;
 
 /** A view of one record. It is reused, and good until the log is next used. */
@@ -46,7 +46,10 @@ export class FrontierLog {
   private blockLength = UNIT;
   /** The block before, while it is on its way to the file. */
   private sealed?: { start: number; bytes: Buffer };
-  private readBuffer = Buffer.alloc(READ_AHEAD);
+  /** The part of the file that was read last. */
+  private window = Buffer.alloc(READ_AHEAD);
+  private windowStart = 0;
+  private windowEnd = 0;
 
   constructor(readonly path: string) {
     this.file = new AppendFile(path);
@@ -71,12 +74,19 @@ export class FrontierLog {
     const position = (address >>> 0) * UNIT;
     if (position >= this.file.length) return this.view(this.block, position - this.file.length);
     if (this.sealed && position >= this.sealed.start) return this.view(this.sealed.bytes, position - this.sealed.start);
-    readSync(this.readFd, this.readBuffer, 0, READ_AHEAD, position);
-    const length = UNIT + this.view(this.readBuffer, 0).payloadLength;
-    if (length <= READ_AHEAD) return this.record;
-    if (length > this.readBuffer.length) this.readBuffer = Buffer.alloc(length);
-    readSync(this.readFd, this.readBuffer, 0, length, position);
-    return this.view(this.readBuffer, 0);
+    this.load(position, UNIT);
+    this.load(position, UNIT + this.view(this.window, position - this.windowStart).payloadLength);
+    return this.view(this.window, position - this.windowStart);
+  }
+
+  /** Reads ahead, since a queue is mostly taken in the order in which it was written. */
+  private load(position: number, length: number): void {
+    if (position >= this.windowStart && position + length <= this.windowEnd) return;
+    if (length > this.window.length) this.window = Buffer.alloc(length);
+    const written = this.sealed?.start ?? this.file.length;
+    const wanted = Math.min(Math.max(length, READ_AHEAD), written - position);
+    this.windowStart = position;
+    this.windowEnd = position + readSync(this.readFd, this.window, 0, wanted, position);
   }
 
   /** Passes every record in the file to `apply`, which must not use the log. */

@@ -8,7 +8,8 @@ import { FingerprintSet } from '../../state/fingerprint-set.js';
 /** Past this many, all are forgotten, which costs only time. */
 const MAX_REMEMBERED = 1_000_000;
 
-const [SPACE, HASH, AMPERSAND, SLASH, COLON, QUESTION_MARK] = Buffer.from(' #&/:?');
+const [SPACE, HASH, AMPERSAND, SLASH, QUESTION_MARK] = Buffer.from(' #&/?');
+const WEB_PREFIXES = [Buffer.from('https://'), Buffer.from('http://')];
 const NAME_BYTES = new Uint8Array(256).map((_, byte) => Number(/[\w.%~\x80-\xff-]/.test(String.fromCharCode(byte))));
 
 /** What, beside its bytes, decides what becomes of a page's link. */
@@ -56,9 +57,14 @@ export class NewLinkScanner {
     const next = at < end ? text[at] : SLASH;
     if (at === start) return at < end && next === SLASH ? this.scopes.origin : this.scopes.page;
     if (next === SLASH || next === QUESTION_MARK) return this.scopes.directory;
-    const namesHost = next === COLON && at + 2 < end && text[at + 1] === SLASH && text[at + 2] === SLASH;
-    return namesHost ? this.scopes.origin : this.scopes.page;
+    return WEB_PREFIXES.some((prefix) => startsWith(text, start, end, prefix)) ? this.scopes.origin : this.scopes.page;
   }
+}
+
+function startsWith(text: Buffer, start: number, end: number, prefix: Buffer): boolean {
+  let matched = 0;
+  while (matched < prefix.length && text[start + matched] === prefix[matched]) matched++;
+  return matched === prefix.length && start + matched <= end;
 }
 
 function withoutFragment(text: Buffer, start: number, stop: number): number {
