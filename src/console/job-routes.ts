@@ -1,6 +1,5 @@
-import { TaskError } from '../errors.js';
 import { CONTROLS, clearFailed, controlJob } from '../jobs/controls.js';
-import { addJob, changeJob, checkTask, removeJob } from '../jobs/definitions.js';
+import { addJob, changeJob, removeJob } from '../jobs/definitions.js';
 import { type JobInput, parseJobInput } from '../jobs/job-input.js';
 import type { Master } from '../jobs/master.js';
 import { listJobs, requireJob, runView, showJob } from '../jobs/queries.js';
@@ -29,7 +28,6 @@ export function jobRoutes(master: Master): Route[] {
       path: '/api/jobs/:job/failed',
       handle: async ({ params }) => json({ cleared: await clearFailed(master, params.job) }),
     },
-    { method: 'POST', path: '/api/validate', handle: (call) => validate(master, call) },
   ];
 }
 
@@ -58,15 +56,4 @@ async function listFailed({ store, runner }: Master, { params, query }: Call): P
   await requireJob(store.sql, params.job);
   const failed = await runner.failedUrls(params.job);
   return json({ total: failed.length, failed: failed.slice(offset, offset + limit) });
-}
-
-async function validate(master: Master, call: Call): Promise<Answer> {
-  const input = await inputOf(call);
-  try {
-    await checkTask(master, input.name ?? 'task', input);
-    return json({ valid: true, problems: [] });
-  } catch (error) {
-    if (!(error instanceof TaskError)) throw error;
-    return json({ valid: false, problems: error.problems });
-  }
 }

@@ -1,2 +1,58 @@
+import type { Problem } from '../../errors.js';
 import type { JobView } from '../../jobs/queries.js';
-export type Job = JobView;
+import type { Incident, Monitor, Reading, Subject } from '../../monitors/reading.js';
+
+export interface Incidents {
+  open: Incident[];
+  closed: Incident[];
+  alertsWaiting: number;
+}
+
+export type SubjectHistory<M extends Monitor> = Subject<M> & { readings: Reading<M>[] };
+
+/** The server answered, and said no. */
+export class ApiError extends Error {
+  constructor(
+    readonly status: number,
+    message: string,
+    readonly problems: Problem[] = [{ message }],
+  ) {
+    super(message);
+  }
+}
+
+/** A tag for paths, which encodes what is put into them. */
+export function path(parts: TemplateStringsArray, ...values: (string | number)[]): string {
+  return String.raw({ raw: parts }, ...values.map(encodeURIComponent));
+}
+
+/** Reading should be quick. Trying a URL waits on another site. */
+const PATIENCE_MS = { read: 20_000, write: 120_000 };
+
+export async function send<Answer>(method: string, route: string, body?: object): Promise<Answer> {
+  const response = await fetch(`/api${route}`, {
+    method,
+    headers: body && { 'content-type': 'application/json' },
+    body: body && JSON.stringify(body),
+    signal: AbortSignal.timeout(PATIENCE_MS[method === 'GET' ? 'read' : 'write']),
+  });
+  const answer = await response.json();
+  if (!response.ok) throw new ApiError(response.status, answer.error.message, answer.error.problems);
+  return answer;
+}
+
+export const get = <Answer>(route: string): Promise<Answer> => send('GET', route);
+
+export const getJobs = async (): Promise<JobView[]> => (await get<{ jobs: JobView[] }>('/jobs')).jobs;
+
+export async function getSubjects<M extends Monitor>(monitor: M): Promise<Subject<M>[]> {
+  return (await get<{ subjects: Subject<M>[] }>(`/monitors/${monitor}`)).subjects;
+}
+
+export async function getHistory<M extends Monitor>(
+  monitor: M,
+  name: string,
+  since: number,
+): Promise<SubjectHistory<M>> {
+  return get(path`/monitors/${monitor}/${name}?since=${since}`);
+}

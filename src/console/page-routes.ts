@@ -1,0 +1,31 @@
+// Serves the compiled page. Each file is a route of its own, so no request's path ever reaches the disk.
+import { createHash } from 'node:crypto';
+import { readdirSync, readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname, extname, join } from 'node:path';
+import type { Route } from './route.js';
+
+const MEDIA_TYPES: Record<string, string> = {
+  '.html': 'text/html; charset=utf-8',
+  '.css': 'text/css; charset=utf-8',
+  '.js': 'text/javascript; charset=utf-8',
+  '.svg': 'image/svg+xml',
+};
+
+export function pageRoutes(): Route[] {
+  const folder = dirname(createRequire(import.meta.url).resolve('#dist/console/page/index.html'));
+  return readdirSync(folder, { recursive: true, encoding: 'utf8' })
+    .filter((file) => extname(file) in MEDIA_TYPES)
+    .map((file) => fileRoute(file === 'index.html' ? '/' : `/page/${file.replaceAll('\\', '/')}`, join(folder, file)));
+}
+
+function fileRoute(path: string, file: string): Route {
+  const body = readFileSync(file);
+  const etag = `"${createHash('sha256').update(body).digest('base64url')}"`;
+  const headers = { 'content-type': MEDIA_TYPES[extname(file)], 'cache-control': 'private, no-cache', etag };
+  return {
+    method: 'GET',
+    path,
+    handle: ({ request }) => (request.headers['if-none-match'] === etag ? { status: 304, headers } : { headers, body }),
+  };
+}

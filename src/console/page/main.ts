@@ -1,0 +1,95 @@
+// The page's entry: the bar at the top, and which view each address shows.
+import { type Child, h, update } from './dom.js';
+import { hasUnsavedWork, notFound, refresh, region, show, type View } from './live.js';
+import { icon } from './parts/icons.js';
+import { prefer, preferred } from './preferences.js';
+import { editorView } from './views/editor.js';
+import { incidentsView } from './views/incidents.js';
+import { jobView } from './views/job.js';
+import { dependenciesView, jobsView } from './views/jobs.js';
+import { monitorView, subjectView } from './views/monitor.js';
+import { isMonitor } from './views/monitor-kinds.js';
+import { overviewView } from './views/overview.js';
+import { runView } from './views/run.js';
+import { inChinese, LOCALE, t } from './words.js';
+
+function viewAt([section, name, part]: string[]): View {
+  if (!section) return overviewView();
+  if (section === 'add') return editorView();
+  if (section === 'dependencies') return dependenciesView();
+  if (section === 'jobs' && !name) return jobsView();
+  if (section === 'jobs') return part === 'edit' ? editorView(name) : jobView(name);
+  if (section === 'runs' && name) return runView(name);
+  if (section === 'monitors' && isMonitor(name)) return part ? subjectView(name, part) : monitorView(name);
+  if (section === 'incidents') return incidentsView();
+  return { title: t('Nothing here'), load: async () => notFound };
+}
+
+function address(): string[] {
+  try {
+    return location.hash.split('/').slice(1).map(decodeURIComponent);
+  } catch {
+    return [location.hash];
+  }
+}
+
+function topBar([section = '']: string[]): Child {
+  const link = (href: string, label: string, ...sections: string[]): Child =>
+    h('a', { href, 'aria-current': sections.includes(section) && 'page' }, label);
+  const tool = (name: 'theme' | 'logout', label: string, onclick?: () => void): Child =>
+    h('button', { class: 'quiet', title: label, 'aria-label': label, onclick }, icon(name));
+  return [
+    h('button', { class: 'skip', onclick: () => region('view').focus() }, t('Skip to the content')),
+    h('a', { class: 'brand', href: '#/' }, h('img', { src: '/page/icon.svg', alt: '' }), 'CrawlerEngine'),
+    h(
+      'nav',
+      { class: 'sections' },
+      link('#/', t('Overview'), ''),
+      link('#/jobs', t('Jobs'), 'jobs', 'add', 'dependencies', 'runs'),
+      link('#/monitors/sites', t('Monitors'), 'monitors'),
+      link('#/incidents', t('Incidents'), 'incidents'),
+    ),
+    h(
+      'div',
+      { class: 'tools' },
+      h(
+        'button',
+        { class: 'quiet', lang: inChinese ? 'en' : 'zh', onclick: switchLanguage },
+        inChinese ? 'English' : '中文',
+      ),
+      tool('theme', t('Switch between light and dark'), switchTheme),
+      h('form', { method: 'post', action: '/logout' }, tool('logout', t('Log out'))),
+    ),
+  ];
+}
+
+function switchLanguage(): void {
+  prefer('language', inChinese ? 'en' : 'zh');
+  location.reload();
+}
+
+function switchTheme(): void {
+  const { dataset } = document.documentElement;
+  const dark = dataset.theme ? dataset.theme === 'dark' : matchMedia('(prefers-color-scheme: dark)').matches;
+  dataset.theme = dark ? 'light' : 'dark';
+  prefer('theme', dataset.theme);
+}
+
+function showAddress(): Promise<void> {
+  update(region('top'), topBar(address()));
+  return show(viewAt(address()));
+}
+
+addEventListener('hashchange', async ({ oldURL }) => {
+  if (hasUnsavedWork() && !confirm(t('Leave without saving your changes?'))) return history.pushState(null, '', oldURL);
+  await showAddress();
+  scrollTo(0, 0);
+  // As after loading a page, so that the keyboard and screen readers start from the new view.
+  if (!region('view').contains(document.activeElement)) region('view').focus({ preventScroll: true });
+});
+addEventListener('beforeunload', (event) => hasUnsavedWork() && event.preventDefault());
+document.addEventListener('visibilitychange', () => document.hidden || refresh());
+
+document.documentElement.lang = LOCALE;
+document.documentElement.dataset.theme = preferred('theme') ?? '';
+await showAddress();

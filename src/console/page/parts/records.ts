@@ -1,0 +1,38 @@
+import { type Child, h } from '../dom.js';
+import { t } from '../words.js';
+import { type Column, table, urlText } from './layout.js';
+
+interface Extracted {
+  table: string;
+  url: string;
+  values: Record<string, unknown>;
+}
+
+export function fieldValue(value: unknown): Child {
+  const text = typeof value === 'string' ? value : JSON.stringify(value ?? null);
+  if (value === null || value === undefined || text === '' || (text === '[]' && Array.isArray(value))) {
+    return h('em', { class: 'warn' }, t('empty'));
+  }
+  return h('span', { class: 'value', title: text }, text);
+}
+
+/** A table for each of theirs, with every field that any of its records has. */
+export function recordTables(records: Extracted[]): Child {
+  const names = [...new Set(records.map((record) => record.table))];
+  return names.map((name) => {
+    const rows = [...records.filter((record) => record.table === name).entries()];
+    const fields = [...new Set(rows.flatMap(([, { values }]) => Object.keys(values)))];
+    const column = (field: string): Column<[number, Extracted]> => ({
+      head: field,
+      kind: 'wide',
+      cell: ([, { values }]) => fieldValue(values[field]),
+    });
+    const page: Column<[number, Extracted]> = { head: t('Page'), kind: 'wide', cell: ([, { url }]) => urlText(url) };
+    return h(
+      'div',
+      { class: 'records', 'data-key': name },
+      names.length > 1 && h('h3', {}, name),
+      table(rows, ([index]) => index, [...fields.map(column), page]),
+    );
+  });
+}

@@ -1,0 +1,47 @@
+// What the drift alarm found, and how full the fields are.
+import type { FieldFill, Finding } from '../../../monitors/reading.js';
+import { type Child, h } from '../dom.js';
+import { percent } from '../format.js';
+import { icon } from '../parts/icons.js';
+import { card, note, table, urlText } from '../parts/layout.js';
+import { t } from '../words.js';
+
+export function findingsCard(findings: Finding[]): Child {
+  if (findings.length === 0) return undefined;
+  const rows = findings.map(({ message, samples }) =>
+    h(
+      'li',
+      { class: 'attention' },
+      h('span', { class: 'bad' }, icon('bad')),
+      h(
+        'div',
+        { class: 'grow' },
+        message,
+        samples.map((url) => note(urlText(url))),
+      ),
+    ),
+  );
+  const advice = t('Edit the task and try it on one of these pages. The alarm ends with the next good run.');
+  return card(t('The site has changed'), [h('ul', { class: 'rows' }, rows), h('footer', {}, advice)]);
+}
+
+export function fillCard(fields: FieldFill[]): Child {
+  if (fields.length === 0) return undefined;
+  const list = table(fields, ({ table, field }) => `${table}.${field}`, [
+    { head: t('Field'), cell: ({ table, field }) => [h('span', { class: 'muted' }, `${table}.`), field] },
+    {
+      head: t('Filled'),
+      cell: ({ filled, rows }) => [
+        h('progress', { max: rows, value: filled, 'aria-hidden': 'true' }),
+        ' ',
+        percent(filled / rows),
+      ],
+    },
+    {
+      head: t('Records'),
+      kind: 'number',
+      cell: ({ filled, rows }) => t('{part} of {count}', { part: filled, count: rows }),
+    },
+  ]);
+  return card(t('Fields in the latest run'), list);
+}

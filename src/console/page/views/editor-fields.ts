@@ -1,0 +1,159 @@
+// The parts of the job form beside the task, and the job that the form describes.
+import type { Edge, Schedule } from '../../../jobs/job.js';
+import type { JobInput } from '../../../jobs/job-input.js';
+import type { JobDetail, JobView } from '../../../jobs/queries.js';
+import { type Child, h, typedIn } from '../dom.js';
+import { button, note } from '../parts/layout.js';
+import { type Phrase, t } from '../words.js';
+
+const PRESETS: [cron: string, Phrase][] = [
+  ['', 'No schedule'],
+  ['0 * * * *', 'Every hour'],
+  ['0 3 * * *', 'Every night'],
+  ['0 3 * * 1', 'Every Monday'],
+];
+const CUSTOM = 'custom';
+
+export function draftOf(form: HTMLFormElement): JobInput {
+  const data = new FormData(form);
+  const all = (name: string): string[] => data.getAll(name).map((value) => String(value).trim());
+  const one = (name: string): string | undefined => all(name)[0] || undefined;
+  const [cron, nodes = '1'] = [one('cron'), one('nodes')];
+  return {
+    name: one('name'),
+    task: String(data.get('task')),
+    schedule: cron ? { cron, timeZone: one('timeZone'), missed: one('missed') as Schedule['missed'] } : null,
+    after: all('upstream').map((job, index) => ({
+      job,
+      mode: all('mode')[index] as Edge['mode'],
+      links: all('links')[index] || undefined,
+      field: all('field')[index] || undefined,
+    })),
+    define: Object.fromEntries(
+      all('placeholder').flatMap((name, index) => (name ? [[name, data.getAll('value')[index]]] : [])),
+    ) as Record<string, string>,
+    nodes: /^\d+$/.test(nodes) ? Number(nodes) : nodes.split(/\s*[,，]\s*/),
+  };
+}
+
+export function field(label: string, control: HTMLElement, hint?: string): Child {
+  return h('div', { class: 'field' }, h('label', {}, h('span', {}, label), control), hint && note(hint));
+}
+
+function textBox(name: string, value: string | undefined, placeholder?: string): HTMLInputElement {
+  return h('input', { name, value, placeholder, autocomplete: 'off', autocapitalize: 'off', spellcheck: 'false' });
+}
+
+function choice(
+  name: string | undefined,
+  options: [value: string, label: string][],
+  chosen?: string,
+): HTMLSelectElement {
+  return h(
+    'select',
+    { name },
+    options.map(([value, label]) => h('option', { value, selected: value === chosen }, label)),
+  );
+}
+
+export function scheduleFields(schedule?: Schedule): Child {
+  const presetOf = (text: string): string => PRESETS.find(([cron]) => cron === text.trim())?.[0] ?? CUSTOM;
+  const cron = textBox('cron', schedule?.cron);
+  const options = [...PRESETS, [CUSTOM, 'Custom'] as const].map(([value, label]): [string, string] => [
+    value,
+    t(label),
+  ]);
+  const preset = choice(undefined, options, presetOf(cron.value));
+  preset.oninput = (event): void => {
+    if (typedIn(event) === CUSTOM) cron.focus();
+    else cron.value = typedIn(event);
+  };
+  cron.oninput = (): void => {
+    preset.value = presetOf(cron.value);
+  };
+  const ownZone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+  const zone = textBox('timeZone', schedule ? schedule.timeZone : ownZone, t("The server's"));
+  zone.setAttribute('list', 'zones');
+  const missed = choice(
+    'missed',
+    [
+      ['once', t('Run once to catch up')],
+      ['skip', t('Wait for the next time')],
+    ],
+    schedule?.missed,
+  );
+  return [
+    field(t('Repeat'), preset),
+    field(t('Cron pattern'), cron, t('Minute, hour, day, month, weekday')),
+    field(t('Time zone'), zone),
+    field(t('If the server was down'), missed),
+    h(
+      'datalist',
+      { id: 'zones' },
+      Intl.supportedValuesOf('timeZone').map((value) => h('option', { value })),
+    ),
+  ];
+}
+
+/** Rows of fields, which the reader can add to and take from. */
+function rowList<Item>(items: Item[], fieldsOf: (item?: Item) => Child, addLabel: string, changed: () => void): Child {
+  const rowOf = (item?: Item): HTMLElement => {
+    const remove = (): void => {
+      row.remove();
+      adder.focus();
+      changed();
+    };
+    const row = h('div', { class: 'fields row' }, fieldsOf(item), button(t('Remove'), remove, 'quiet'));
+    return row;
+  };
+  const add = (): void => {
+    const row = rowOf();
+    adder.before(row);
+    row.querySelector<HTMLElement>('select, input')?.focus();
+    changed();
+  };
+  const adder = h('button', { type: 'button', onclick: add }, addLabel);
+  return h('div', { class: 'padded' }, items.map(rowOf), adder);
+}
+
+export function upstreamFields(after: Edge[], others: JobView[], changed: () => void): Child {
+  if (others.length === 0) return h('p', { class: 'padded muted' }, t('There is no other job yet.'));
+  const names = others.map(({ name }): [string, string] => [name, name]);
+  const fieldsOf = (edge?: Edge): Child => [
+    field(t('Upstream job'), choice('upstream', names, edge?.job)),
+    field(
+      t('Start'),
+      choice(
+        'mode',
+        [
+          ['serial', t('When it has finished')],
+          ['parallel', t('Together with it')],
+        ],
+        edge?.mode,
+      ),
+    ),
+    field(t('Seeds from its links'), textBox('links', edge?.links, t('A pattern; optional'))),
+    field(t('Seeds from its records'), textBox('field', edge?.field, t('A field; optional'))),
+  ];
+  return rowList(after, fieldsOf, t('Add an upstream'), changed);
+}
+
+export function advancedFields(job: JobDetail | undefined, changed: () => void): Child {
+  const values = Object.entries(job?.define ?? {});
+  const fieldsOf = ([name, value]: string[] = []): Child => [
+    field(t('Placeholder'), textBox('placeholder', name)),
+    field(t('Value'), h('textarea', { name: 'value', rows: 1, spellcheck: 'false' }, value)),
+  ];
+  const nodes = textBox('nodes', [job?.nodes ?? 1].flat().join(', '));
+  return h(
+    'details',
+    { class: 'card', open: values.length > 0 },
+    h('summary', {}, t('Placeholders and nodes')),
+    rowList(values, fieldsOf, t('Add a placeholder'), changed),
+    h(
+      'div',
+      { class: 'padded' },
+      field(t('Nodes'), nodes, t('In a cluster: how many, or their names with commas between.')),
+    ),
+  );
+}

@@ -1,0 +1,125 @@
+// One job: how it stands, its runs, and the jobs around it.
+import type { JobDetail, RunView } from '../../../jobs/queries.js';
+import { get, getJobs, path, send } from '../api.js';
+import { type Child, h } from '../dom.js';
+import { count, moment } from '../format.js';
+import { act, refresh, toast, type View } from '../live.js';
+import { chart } from '../parts/chart.js';
+import { editButton, jobControls, progress, scheduleText, timeTaken, triggerText } from '../parts/controls.js';
+import { connectedGroups, graph, graphLegend } from '../parts/graph.js';
+import { button, card, columns, empty, heading, joined, note, runLink, table, when } from '../parts/layout.js';
+import { stateBadge } from '../parts/status.js';
+import { t } from '../words.js';
+
+const RUNS_PER_PAGE = 20;
+
+export function jobView(name: string): View {
+  /** The id below which each older page of runs starts. */
+  const pages: number[] = [];
+  const turn = (change: () => unknown) => (): void => {
+    change();
+    refresh();
+  };
+  return {
+    title: name,
+    async load() {
+      const before = pages.length > 0 ? `&before=${pages.at(-1)}` : '';
+      const [job, jobs, { runs: found }] = await Promise.all([
+        get<JobDetail>(path`/jobs/${name}`),
+        getJobs(),
+        get<{ runs: RunView[] }>(path`/runs?job=${name}&limit=${RUNS_PER_PAGE + 1}` + before),
+      ]);
+      const runs = found.slice(0, RUNS_PER_PAGE);
+      const group = connectedGroups(jobs).find((members) => members.some((member) => member.name === name));
+      return () => [
+        top(job),
+        current(job),
+        trends(runs),
+        card(
+          t('Runs'),
+          runs.length > 0 ? runTable(runs) : empty(t('It has not run yet'), t('Run it now, or give it a schedule.')),
+          pages.length > 0 &&
+            button(
+              t('Newer'),
+              turn(() => pages.pop()),
+            ),
+          found.length > runs.length &&
+            button(
+              t('Older'),
+              turn(() => pages.push(runs[runs.length - 1].id)),
+            ),
+        ),
+        group && card(t('Dependencies'), graph([group]), note(graphLegend())),
+        card(
+          t('Task'),
+          [
+            h('pre', { class: 'source', tabindex: 0 }, job.task),
+            h('footer', {}, t('Workspace'), ' ', h('code', {}, job.workspace)),
+          ],
+          job.actions.includes('remove') && button(t('Remove the job'), () => remove(name), 'danger'),
+        ),
+      ];
+    },
+  };
+}
+
+function top(job: JobDetail): Child {
+  const detail = joined([scheduleText(job), job.nextTick !== undefined && [t('Next run'), ' ', when(job.nextTick)]]);
+  return heading(
+    [job.name, stateBadge(job.state)],
+    detail,
+    jobControls(job, () => {}),
+    editButton(job.name),
+  );
+}
+
+function current({ lastRun: run }: JobDetail): Child {
+  if (run?.state === 'FAILED') return h('p', { class: 'banner bad' }, runLink(run.id), ': ', run.reason);
+  return (
+    run?.state === 'EXECUTING' && card(t('Running now'), h('div', { class: 'padded' }, progress(run)), runLink(run.id))
+  );
+}
+
+function trends(runs: RunView[]): Child {
+  const points = runs.flatMap(({ endedAt, totals }) => (endedAt ? { at: endedAt, ...totals } : [])).reverse();
+  if (points.length < 2) return undefined;
+  return columns(
+    chart(points, {
+      title: t('Pages by run'),
+      unit: t('pages'),
+      bars: true,
+      series: [
+        { label: t('Fetched'), value: ({ pages }) => pages },
+        { label: t('Failed'), value: ({ failed }) => failed, tone: 'bad' },
+      ],
+    }),
+    points.some(({ rows }) => rows > 0) &&
+      chart(points, {
+        title: t('Records by run'),
+        unit: t('records'),
+        bars: true,
+        series: [{ label: t('Records'), value: ({ rows }) => rows, tone: 'teal' }],
+      }),
+  );
+}
+
+function runTable(runs: RunView[]): Child {
+  return table(runs, ({ id }) => id, [
+    { head: t('Run'), cell: ({ id, trigger }) => [runLink(id), note(triggerText(trigger))] },
+    { head: t('State'), cell: ({ state }) => stateBadge(state) },
+    { head: t('Began'), cell: ({ startedAt, createdAt }) => moment(startedAt ?? createdAt) },
+    { head: t('Duration'), kind: 'number', cell: timeTaken },
+    { head: t('Pages'), kind: 'number', cell: ({ totals }) => count(totals.pages) },
+    { head: t('Records'), kind: 'number', cell: ({ totals }) => count(totals.rows) },
+    { head: t('Failed'), kind: 'number', cell: ({ totals }) => count(totals.failed) },
+  ]);
+}
+
+async function remove(name: string): Promise<void> {
+  if (!confirm(t('Remove {name} and the history of its runs? The files in its workspace stay.', { name }))) return;
+  await act(async () => {
+    await send('DELETE', path`/jobs/${name}`);
+    location.hash = '#/jobs';
+    toast(t('Removed {name}', { name }));
+  });
+}

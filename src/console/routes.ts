@@ -1,0 +1,27 @@
+import type { Master } from '../jobs/master.js';
+import { VERSION } from '../version.js';
+import { draftRoutes } from './draft-routes.js';
+import { jobRoutes } from './job-routes.js';
+import { monitorRoutes } from './monitor-routes.js';
+import { pageRoutes } from './page-routes.js';
+import { type Answer, json, type Route } from './route.js';
+import { runRoutes } from './run-routes.js';
+
+export function consoleRoutes(master: Master): Route[] {
+  return [
+    { method: 'GET', path: '/healthz', open: true, handle: () => health(master) },
+    { method: 'GET', path: '/api/version', handle: () => json({ version: VERSION, api: 1 }) },
+    ...jobRoutes(master),
+    ...draftRoutes(master),
+    ...runRoutes(master),
+    ...monitorRoutes(master),
+    ...pageRoutes(),
+  ];
+}
+
+function health({ store }: Master): Promise<Answer> {
+  return store.sql.all('SELECT 1').then(
+    () => json({ status: 'ok' }),
+    () => json({ status: 'store-unreachable' }, 503),
+  );
+}

@@ -1,0 +1,20 @@
+// The process that trial.ts starts. It takes one order, answers and leaves.
+import { obtainPages, webAddressOf } from '../authoring/obtain-page.js';
+import { tryPage } from '../authoring/try-page.js';
+import { messageOf } from '../errors.js';
+import type { TrialAnswer, TrialOrder } from './trial.js';
+
+async function answerTo({ task, url }: TrialOrder): Promise<TrialAnswer> {
+  try {
+    // Anything but a web address would be read as a file, so it is refused first.
+    const [page] = await obtainPages([webAddressOf(url)], { task });
+    return { trial: await tryPage(task, page) };
+  } catch (error) {
+    return { failure: messageOf(error) };
+  }
+}
+
+process.on('disconnect', () => process.exit(1));
+process.once('message', async (order: TrialOrder) => {
+  process.send?.(await answerTo(order), undefined, undefined, () => process.exit(0));
+});

@@ -1,0 +1,88 @@
+// Each subject's latest reading, and its earlier ones.
+import { bodies } from '../jobs/store/store.js';
+import type { Session } from '../sql/driver.js';
+import type { Health, Monitor, Reading, Subject } from './reading.js';
+
+const MAX_RECENT = 20;
+const MAX_POINTS = 300;
+/** What MySQL can index. A host's name may be longer. */
+const MAX_KEY_LENGTH = 191;
+
+const keyOf = (name: string): string => name.slice(0, MAX_KEY_LENGTH);
+
+export function subjectsOf<M extends Monitor>(sql: Session, monitor: M): Promise<Subject<M>[]> {
+  return bodies(sql, 'SELECT body FROM ce_subjects WHERE monitor = ? ORDER BY subject', [monitor]);
+}
+
+export async function findSubject<M extends Monitor>(
+  sql: Session,
+  monitor: M,
+  name: string,
+): Promise<Subject<M> | undefined> {
+  const query = 'SELECT body FROM ce_subjects WHERE monitor = ? AND subject = ?';
+  return (await bodies<Subject<M>>(sql, query, [monitor, keyOf(name)]))[0];
+}
+
+/** `reading` becomes the latest. It joins the history if its health is new, or `everyMs` have passed. */
+export async function record<M extends Monitor>(
+  sql: Session,
+  monitor: M,
+  name: string,
+  reading: Reading<M>,
+  everyMs = 0,
+): Promise<void> {
+  const { at, health } = reading;
+  const recent = (await findSubject(sql, monitor, name))?.recent ?? [];
+  const last = recent.at(-1);
+  const write = (verb: string, body: object): Promise<unknown> =>
+    sql.run(`${verb} (monitor, subject, taken_at, body) VALUES (?, ?, ?, ?)`, [
+      monitor,
+      keyOf(name),
+      at,
+      JSON.stringify(body),
+    ]);
+  if (last?.health !== health || Math.abs(at - last.at) >= everyMs) {
+    await write('INSERT INTO ce_readings', reading);
+    recent.push({ at, health });
+  }
+  await write('REPLACE INTO ce_subjects', { name, latest: reading, recent: recent.slice(-MAX_RECENT) });
+}
+
+/** Oldest first. A long history is thinned evenly, and keeps its newest reading. */
+export async function historyOf<M extends Monitor>(
+  sql: Session,
+  monitor: M,
+  name: string,
+  since: number,
+): Promise<Reading<M>[]> {
+  const rows = await sql.all<{ id: number }>(
+    'SELECT id FROM ce_readings WHERE monitor = ? AND subject = ? AND taken_at >= ? ORDER BY taken_at DESC, id DESC',
+    [monitor, keyOf(name), since],
+  );
+  const stride = Math.ceil(rows.length / MAX_POINTS);
+  const ids = rows.filter((_, index) => index % stride === 0).map(({ id }) => id);
+  if (ids.length === 0) return [];
+  return bodies(sql, `SELECT body FROM ce_readings WHERE id IN (${ids.map(() => '?')}) ORDER BY taken_at, id`, ids);
+}
+
+export function latestReadings<M extends Monitor>(
+  sql: Session,
+  monitor: M,
+  name: string,
+  limit: number,
+): Promise<Reading<M>[]> {
+  const query = 'SELECT body FROM ce_readings WHERE monitor = ? AND subject = ? ORDER BY taken_at DESC LIMIT ?';
+  return bodies(sql, query, [monitor, keyOf(name), limit]);
+}
+
+export async function forgetSubject(sql: Session, monitor: Monitor, name: string): Promise<void> {
+  for (const table of ['ce_subjects', 'ce_readings']) {
+    await sql.run(`DELETE FROM ${table} WHERE monitor = ? AND subject = ?`, [monitor, keyOf(name)]);
+  }
+}
+
+export function countHealth(subjects: Subject[]): Record<Health, number> {
+  const counts = { ok: 0, warn: 0, bad: 0, unknown: 0 };
+  for (const { latest } of subjects) counts[latest.health]++;
+  return counts;
+}

@@ -1,0 +1,26 @@
+// The node monitor: the history of the heartbeats, and who has gone missing.
+import type { NodeStatus } from '../cluster/node-status.js';
+import { record, subjectsOf } from './history.js';
+import { raise, recover, type Watch } from './incidents.js';
+
+const HISTORY_EVERY_MS = 60_000;
+const WORRYING_LAG_MS = 1000;
+
+export async function readNodes(watch: Watch, nodes: NodeStatus[]): Promise<void> {
+  const { sql, now } = watch;
+  const known = await subjectsOf(sql, 'nodes');
+  for (const { name, lost, role, jobs, seenAt, cpuPercent, memoryBytes, lagMs } of nodes) {
+    if (lost && known.some((node) => node.name === name && node.latest.health === 'bad')) continue;
+    const health = lost ? 'bad' : lagMs > WORRYING_LAG_MS ? 'warn' : 'ok';
+    const facts = { role, jobs, seenAt, cpuPercent, memoryBytes, lagMs };
+    await record(sql, 'nodes', name, { at: now, health, ...facts }, HISTORY_EVERY_MS);
+    const detail = `no heartbeat since ${new Date(seenAt).toISOString()}`;
+    if (lost) await raise(watch, { kind: 'node-lost', subject: name, detail });
+    else await recover(watch, 'node-lost', name);
+  }
+  // A node that was well and is no longer listed took its leave.
+  for (const { name, latest } of known) {
+    const left = ['ok', 'warn'].includes(latest.health) && !nodes.some((node) => node.name === name);
+    if (left) await record(sql, 'nodes', name, { ...latest, at: now, health: 'unknown' });
+  }
+}
