@@ -1,15 +1,69 @@
 // The features that are plugins too. Each is loaded only when the task uses it.
-import type { CrawlTask } from '../task/crawl-task.js';
+import { TaskError } from '../errors.js';
+import type { HttpClient } from '../http/client.js';
+import type { Logger } from '../logger.js';
+import type { CrawlTask, FilterRule } from '../task/crawl-task.js';
+import type { Admission } from './admission.js';
+import type { Chromium } from './features/render/chromium.js';
+import type { HookedPage } from './hooked-page.js';
 import type { CrawlHooks } from './hooks.js';
+import type { Network } from './network.js';
+
+export type BuiltIn = CrawlHooks<HookedPage>;
 
 export interface BuiltInContext {
   task: CrawlTask;
+  timeZone?: string;
+  logger: Logger;
+  admission: Admission;
+  network: Network;
+  client: HttpClient;
+  chromium?: Chromium;
   replay?: string[];
 }
 
-/** They stand nearest to the network: after the user's plugins for a request, and before them for a response. */
-export async function builtInPlugins({ replay }: BuiltInContext): Promise<CrawlHooks[]> {
-  const plugins: CrawlHooks[] = [];
-  if (replay) plugins.push(await (await import('./replay.js')).replayPlugin(replay));
+/** Throws TaskError for what the task needs and cannot have. It changes nothing on disk. */
+export async function checkBuiltIns(task: CrawlTask, replay?: string[]): Promise<void> {
+  if (task.seedFile !== undefined) await (await import('./features/seed-file/seed-file.js')).checkSeedFile(task);
+  if (renders(task, replay)) await (await import('./features/render/installed.js')).findChromium(task);
+  if (task.login && !task.cookies)
+    throw new TaskError([{ message: 'login keeps its session in cookies; remove cookies: false' }]);
+}
+
+/** Started before any output is opened, since it may turn out not to run. The caller closes it. */
+export async function startChromium(task: CrawlTask, replay?: string[]): Promise<Chromium | undefined> {
+  return renders(task, replay) ? (await import('./features/render/chromium.js')).Chromium.start(task) : undefined;
+}
+
+/** They stand before the user's plugins, which so see the links that the rules ask for, and can add to them. */
+export async function linkPlugins(context: BuiltInContext): Promise<BuiltIn[]> {
+  const { task } = context;
+  const used = (property: keyof FilterRule): boolean => task.rules.some((rule) => rule[property] !== undefined);
+  const plugins: BuiltIn[] = [];
+  if (task.seedFile !== undefined)
+    plugins.push((await import('./features/seed-file/seed-file.js')).seedFilePlugin(context));
+  if (task.sitemaps.length > 0) {
+    const listings = task.sitemaps.map((url) => ({ url, listing: true }));
+    plugins.push({ name: 'sitemaps', onStart: (crawl) => crawl.addSeeds(listings) });
+  }
+  if (used('linksWithin')) plugins.push((await import('./features/links-within.js')).linksWithinPlugin(context));
+  if (used('jsonLinks')) plugins.push((await import('./features/json-links.js')).jsonLinksPlugin(context));
+  if (used('carry')) plugins.push((await import('./features/carry.js')).carryPlugin(context));
+  if (used('paging')) plugins.push((await import('./features/paging.js')).pagingPlugin(context));
   return plugins;
+}
+
+/** They stand nearest to the network: after the user's plugins for a request, and before them for a response. */
+export async function networkPlugins(context: BuiltInContext): Promise<BuiltIn[]> {
+  const { task, replay, chromium } = context;
+  const plugins: BuiltIn[] = [];
+  if (replay) plugins.push(await (await import('./replay.js')).replayPlugin(replay));
+  if (chromium) plugins.push((await import('./features/render/render.js')).renderPlugin(context, chromium));
+  if (task.login) plugins.push(new (await import('./features/login/login.js')).Login(task.login, context));
+  return plugins;
+}
+
+/** An archive holds pages as they were rendered. */
+function renders(task: CrawlTask, replay: string[] | undefined): boolean {
+  return replay === undefined && task.rules.some(({ render }) => render);
 }

@@ -6,6 +6,7 @@ import { defaultStateDir } from '../state/state-dir.js';
 import type { CrawlTask } from '../task/crawl-task.js';
 import type { Task } from '../task/task.js';
 import { type Assembly, assemble, loadPlugins, type RunContext } from './assemble.js';
+import { checkBuiltIns } from './built-ins.js';
 import type { RunOptions } from './options.js';
 import { Sitting } from './sitting.js';
 import type { CrawlSummary } from './summary.js';
@@ -64,6 +65,7 @@ export async function crawlerOf(
   const sources = [task.seeds[0], task.sitemaps[0], task.seedFile, task.plugins[0], plugins?.[0], moreSeeds, shared];
   if (sources.every((source) => source === undefined)) throw refuse('the crawl has nowhere to start: give it seeds');
   if (extract) (await import('../extract/extraction.js')).extractorOf(whole);
+  await checkBuiltIns(task, replay);
   if (replay === undefined) return task;
   // A replay touches no network, so there is no one to be polite to or to log in to.
   return { ...task, login: undefined, obeyRobots: false, delayMs: 0, siteConfigs: [], recrawl: false, retries: 0 };

@@ -1,78 +1,65 @@
 // One request of a job, through the plugins' middleware and onto the network.
-import type { HttpClient } from '../http/client.js';
-import { HttpError, type HttpRequest, type HttpResponse } from '../http/exchange.js';
-import type { Logger } from '../logger.js';
+import { rm } from 'node:fs/promises';
+import { HttpError, type HttpRequest, type HttpResponse, type SendOptions, type Wanted } from '../http/exchange.js';
+import { normalizeUrl } from '../http/url.js';
 import { isChallenge } from './challenge.js';
-import { countResponse } from './counts.js';
 import { firstSteer, type HookChain } from './hook-chain.js';
 import type { CrawlRequest, Steer } from './hooks.js';
-import type { Answer } from './host-pace.js';
+import type { HostPace } from './host-pace.js';
+import { MAX_LISTING_BYTES } from './listings/is-listing.js';
+import type { Network } from './network.js';
 import type { Outcome } from './outcome.js';
 import { lowerCaseNames } from './request-shape.js';
 import type { Job } from './scheduler.js';
-import type { CrawlCounts } from './summary.js';
 
 /** A plugin that puts a request off this often is in a loop. */
 const MAX_RESCHEDULES = 20;
 
-export type Wanted = (status: number, contentType: string | undefined) => boolean;
+const IN_MEMORY: SendOptions = { inMemory: true };
 
 export class Downloader {
   private readonly hooked: boolean;
+  private readonly forListings: SendOptions;
+  /** The challenge that the hooks are answering, for each host that has one. */
+  private readonly challenges = new Map<HostPace, Promise<Steer | undefined>>();
 
   constructor(
-    private readonly client: HttpClient,
+    private readonly network: Network,
     private readonly hooks: HookChain,
-    private readonly counts: CrawlCounts,
-    private readonly logger: Logger,
+    maxBodyBytes: number,
   ) {
     this.hooked = [hooks.onRequest, hooks.onResponse, hooks.onError, hooks.onChallenge].some(
       ({ length }) => length > 0,
     );
+    this.forListings = { inMemory: true, maxBodyBytes: Math.max(maxBodyBytes, MAX_LISTING_BYTES) };
   }
 
-  /** The response, or what a hook decided in its place. Rejects with an HttpError when none came. */
-  download(job: Job, request: CrawlRequest, wanted: Wanted): Promise<HttpResponse | Outcome> {
-    return this.hooked ? this.throughHooks(job, request, wanted) : this.send(job, request, wanted);
-  }
-
-  /** Straight onto the network, counted against the job's host. */
-  async send(job: Job, request: HttpRequest, wanted?: Wanted): Promise<HttpResponse> {
-    const { pace } = job.host;
-    const began = performance.now();
-    job.unusedTurnAt = undefined;
-    pace.started(began);
-    this.counts.requests++;
+  /**
+   * The response, or what a hook decided in its place. Rejects with an HttpError when none came.
+   * Only a response that is the job's page comes with a temporary file.
+   */
+  async download(job: Job, request: CrawlRequest, wanted: Wanted): Promise<HttpResponse | Outcome> {
+    const first = await (this.hooked ? this.obtain(job, request, wanted) : this.request(job, request, wanted));
+    if ('kind' in first || !(this.hooked || first.file)) return first;
+    let answer: HttpResponse | Outcome | undefined;
     try {
-      const response = await this.client.send(request, wanted);
-      const now = performance.now();
-      pace.ended(answerOf(response.status), now - began, now);
-      countResponse(this.counts, response.status, now - began);
-      this.logger.debug({ url: request.url, status: response.status, ms: Math.round(now - began) }, 'response');
-      return response;
-    } catch (error) {
-      if (!(error instanceof HttpError)) throw error;
-      const now = performance.now();
-      const hostSilent = error.fault === 'connection' || error.fault === 'timeout' || error.fault === 'dns';
-      pace.ended(hostSilent ? 'silent' : 'error', now - began, now);
-      this.logger.debug({ url: request.url, fault: error.fault }, error.message);
-      throw error;
-    }
-  }
-
-  private async throughHooks(job: Job, request: CrawlRequest, wanted: Wanted): Promise<HttpResponse | Outcome> {
-    let answer = await this.obtain(job, request, wanted);
-    for (const hook of this.hooks.onResponse) {
-      if ('kind' in answer) return answer;
-      answer = obey(job, await firstSteer([hook], 'onResponse', answer, request)) ?? answer;
-    }
-    if ('kind' in answer || this.hooks.onChallenge.length === 0 || !isChallenge(answer)) return answer;
-    job.host.pace.held++;
-    try {
-      return obey(job, await firstSteer(this.hooks.onChallenge, 'onChallenge', answer, request)) ?? answer;
+      answer = await this.review(job, request, first);
+      return answer;
     } finally {
-      job.host.pace.held--;
+      const isPage = answer === first && !job.borrowed && first.status < 300 && first.status !== 206;
+      if (first.file && !isPage) await rm(first.file.path, { force: true });
     }
+  }
+
+  /** Straight onto the network, in the job's turn. */
+  send(job: Job, request: HttpRequest): Promise<HttpResponse> {
+    job.unusedTurnAt = undefined;
+    return this.network.send(job.host.pace, request, undefined, IN_MEMORY);
+  }
+
+  private request(job: Job, request: HttpRequest, wanted: Wanted): Promise<HttpResponse> {
+    job.unusedTurnAt = undefined;
+    return this.network.send(job.host.pace, request, wanted, job.visit.listing ? this.forListings : undefined);
   }
 
   private async obtain(job: Job, request: CrawlRequest, wanted: Wanted): Promise<HttpResponse | Outcome> {
@@ -80,10 +67,11 @@ export class Downloader {
     try {
       const answer = obey(job, await firstSteer(onRequest, 'onRequest', request));
       if (answer) return answer;
+      if (request.url !== job.visit.url) request.url = normalizeUrl(request.url);
       request.headers = lowerCaseNames(request.headers);
       // Hooks may want to read an error page.
       const inspected = onResponse.length + onChallenge.length > 0;
-      return await this.send(
+      return await this.request(
         job,
         request,
         inspected ? (status, type) => status >= 300 || wanted(status, type) : wanted,
@@ -94,11 +82,35 @@ export class Downloader {
       throw error;
     }
   }
-}
 
-function answerOf(status: number): Answer {
-  if (status === 429 || status === 503) return 'busy';
-  return status >= 500 ? 'error' : 'ok';
+  private async review(job: Job, request: CrawlRequest, response: HttpResponse): Promise<HttpResponse | Outcome> {
+    let answer: HttpResponse | Outcome = response;
+    for (const hook of this.hooks.onResponse) {
+      answer = obey(job, await firstSteer([hook], 'onResponse', answer, request)) ?? answer;
+      if ('kind' in answer) return answer;
+    }
+    if (this.hooks.onChallenge.length === 0 || !isChallenge(answer)) return answer;
+    return obey(job, await this.answerChallenge(job.host.pace, answer, request)) ?? answer;
+  }
+
+  /** Requests that met the challenge together share one answer, so that a person is asked once. */
+  private async answerChallenge(
+    pace: HostPace,
+    response: HttpResponse,
+    request: CrawlRequest,
+  ): Promise<Steer | undefined> {
+    while (this.challenges.has(pace)) {
+      const steer = await this.challenges.get(pace)?.catch(() => undefined);
+      if (steer && 'retryAfterMs' in steer) return steer;
+    }
+    pace.held++;
+    const answer = firstSteer(this.hooks.onChallenge, 'onChallenge', response, request).finally(() => {
+      this.challenges.delete(pace);
+      pace.held--;
+    });
+    this.challenges.set(pace, answer);
+    return answer;
+  }
 }
 
 function obey(job: Job, steer: Steer | undefined): HttpResponse | Outcome | undefined {

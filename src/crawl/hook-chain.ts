@@ -1,6 +1,8 @@
 // Calls the hooks of every plugin in order, and names the one that fails.
-import { LimitError, RunError } from '../errors.js';
+import { LimitError, RunError, TaskError } from '../errors.js';
 import { HttpError } from '../http/exchange.js';
+import type { Logger } from '../logger.js';
+import { nearestName } from '../nearest-name.js';
 import { type LoadedPlugin, PluginError } from '../plugins/load.js';
 import type { CrawlHooks, Steer } from './hooks.js';
 
@@ -40,6 +42,15 @@ export function chainHooks(plugins: LoadedPlugin<CrawlHooks>[]): HookChain {
   return Object.fromEntries(entries);
 }
 
+/** Warns of a method whose name is nearly a hook's, which would otherwise just never be called. */
+export function warnOfMisspelledHooks({ name: plugin, instance }: LoadedPlugin<CrawlHooks>, logger: Logger): void {
+  const known: string[] = [...HOOK_NAMES, 'onRecord'];
+  for (const name of [instance, Object.getPrototypeOf(instance) ?? {}].flatMap(Object.getOwnPropertyNames)) {
+    const meant = /^on/.test(name) && !known.includes(name) && nearestName(name, known);
+    if (meant) logger.warn({}, `plugin ${plugin}: ${name} is not a hook; did you mean ${meant}?`);
+  }
+}
+
 function bind({ name: plugin, instance }: LoadedPlugin<CrawlHooks>, name: HookName): object {
   const call = async (...args: unknown[]): Promise<unknown> => {
     try {
@@ -47,6 +58,7 @@ function bind({ name: plugin, instance }: LoadedPlugin<CrawlHooks>, name: HookNa
     } catch (error) {
       // These already say what went wrong, and decide what follows.
       if (error instanceof HttpError || error instanceof LimitError || error instanceof RunError) throw error;
+      if (error instanceof TaskError && name === 'onStart') throw error;
       throw new PluginError(plugin, name, error);
     }
   };

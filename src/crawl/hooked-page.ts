@@ -1,25 +1,30 @@
 import { toArchivedPage } from '../archive/archived-page.js';
 import { PageView } from '../extract/page-view.js';
 import type { HttpResponse } from '../http/exchange.js';
-import type { CrawlPage, CrawlRequest, FoundLink } from './hooks.js';
-import type { Reading } from './reading.js';
+import type { CrawlPage, CrawlRequest } from './hooks.js';
+import type { Lead, Reading } from './reading.js';
 
 /** The page that hooks are given. Built-in plugins may also use its `reading` and its tree. */
 export class HookedPage extends PageView implements CrawlPage {
   readonly request: CrawlRequest;
   readonly response: HttpResponse;
 
-  constructor(readonly reading: Reading) {
+  /** `added` takes the links that hooks push before the usual search has run. */
+  constructor(
+    readonly reading: Reading,
+    private readonly added: Lead[],
+  ) {
     super(toArchivedPage(reading.page));
     this.request = reading.request;
     this.response = reading.page.response;
   }
 
-  get links(): FoundLink[] {
-    return this.reading.links ?? [];
+  get links(): Lead[] {
+    return this.reading.links ?? this.added;
   }
 
-  set links(links: FoundLink[]) {
+  set links(links: Lead[]) {
+    if (!Array.isArray(links)) throw new TypeError('page.links must be a list, such as [{url}]');
     this.reading.links = links;
   }
 

@@ -52,10 +52,12 @@ export interface CrawlControl {
   readonly logger: Logger;
   /** Aborts when the crawl is interrupted or over. */
   readonly signal: AbortSignal;
-  /** Queues more seeds. Those already seen are left out. */
+  /** Queues more seeds, but for those already seen. They neither open the address guard nor get the task's credentials. */
   addSeeds(seeds: (string | FoundLink)[]): Promise<void>;
   /** One request with the crawl's cookies, proxies and limits, outside its queue and hooks. It follows no redirect. */
   fetch(request: HttpRequest): Promise<HttpResponse>;
+  /** Adds a cookie to the crawl's, as if `url` had answered with this Set-Cookie header. */
+  setCookie(url: string, cookie: string): void;
   /** Interrupts the crawl, as Ctrl-C does. */
   stop(): void;
 }

@@ -8,10 +8,14 @@ import type { CrawlCounts, SkipReason } from './summary.js';
 const CAUSES: [SkipReason, string][] = [
   ['unchanged', 'no page has changed since the last crawl'],
   ['remembered', 'earlier runs had already stored the pages that the rules ask for'],
+  ['not-modified-since', 'the sitemaps and feeds date their pages before modifiedSince'],
   ['off-topic', 'no page had any of the topic words'],
   ['robots', "the site's robots.txt forbids the pages; obeyRobots: false would ignore it"],
   ['too-deep', 'the pages lie at maxDepth or deeper; raise it'],
-  ['media-type', "the pages are neither HTML nor XML; list their types in the rule's types"],
+  [
+    'media-type',
+    "the pages are neither HTML nor XML; list their types in the rule's types, and use a files or warc saver",
+  ],
   ['noindex', 'the pages are marked noindex'],
   ['dropped', 'plugins dropped the pages'],
 ];

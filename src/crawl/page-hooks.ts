@@ -9,19 +9,23 @@ export class PageHooks {
   constructor(private readonly hooks: HookChain) {}
 
   /**
-   * Leaves the page's links in `reading`. `findUrls` is the usual search, which a hook may forestall.
+   * Leaves the page's links in `reading`. `findLinks` is the usual search, which a hook may forestall.
    * Gives the function that shows the page to the plugins that save.
    */
-  async run(reading: Reading, findUrls: () => string[]): Promise<() => Promise<void>> {
-    let view = new HookedPage(reading);
+  async run(reading: Reading, findLinks: () => Promise<FoundLink[]>): Promise<() => Promise<void>> {
+    const added: FoundLink[] = [];
+    let view = new HookedPage(reading, added);
     for (const { call } of this.hooks.onPage) {
       const text = await call(view);
       if (typeof text !== 'string') continue;
       replaceText(reading, text);
-      view = new HookedPage(reading);
+      view = new HookedPage(reading, added);
     }
-    reading.links ??= findUrls().map((url) => ({ url }));
-    for (const { call } of this.hooks.onParsed) await call(view);
+    view.links = asLinks(reading.links ?? (await findLinks()).concat(added));
+    for (const { call } of this.hooks.onParsed) {
+      await call(view);
+      view.links = asLinks(view.links);
+    }
     for (const { call } of this.hooks.onLink) {
       const kept: FoundLink[] = [];
       for (const link of view.links) if ((await call(link, view)) !== false) kept.push(link);
@@ -31,6 +35,11 @@ export class PageHooks {
       for (const { call } of this.hooks.save) await call(view);
     };
   }
+}
+
+/** A bare URL is what a script most readily writes for a link. */
+function asLinks(links: (FoundLink | string)[]): FoundLink[] {
+  return links.filter(Boolean).map((link) => (typeof link === 'string' ? { url: link } : link));
 }
 
 /** The result is no longer what the server sent, so it loses the record of the exchange. */

@@ -5,6 +5,7 @@ import type { FetchedPage, Saver } from '../archive/page.js';
 import type { Extraction } from '../extract/extraction.js';
 import type { PageResult } from '../extract/page-result.js';
 import type { Visit } from '../frontier/frontier.js';
+import type { HttpResponse } from '../http/exchange.js';
 import type { Memory } from '../memory/memory.js';
 import type { Mark, Output } from '../state/output.js';
 import { rememberedAs } from './admission.js';
@@ -36,7 +37,6 @@ export class PageStore implements Output {
       if (result) extraction?.write(result);
       topic?.noteMatch(page);
       this.remember(visit, topic !== undefined);
-      this.discard(page);
     };
     if (extraction === undefined || page.text === undefined) return write;
     return Promise.resolve(extraction.prepare(toArchivedPage(page))).then((result) => () => write(result));
@@ -51,8 +51,8 @@ export class PageStore implements Output {
     for (const saver of this.parts.savers) saver.unchanged?.(page, storedAt);
   }
 
-  discard({ response }: FetchedPage): void {
-    if (response.file) this.spooled.push(response.file.path);
+  discard({ file }: HttpResponse): void {
+    if (file) this.spooled.push(file.path);
   }
 
   async checkpoint(): Promise<Mark> {

@@ -4,6 +4,14 @@ import type { Plan, Skip } from './admission.js';
 import type { CrawlRequest, FoundLink } from './hooks.js';
 import type { Job } from './scheduler.js';
 
+/** A link with what only built-in plugins may say of it. */
+export interface Lead extends FoundLink {
+  /** The URL that the rules judge in its place. */
+  judgedAs?: string;
+  /** The JSON object that it was found in. */
+  jsonPath?: string;
+}
+
 /** A page that has arrived, and what has been found out and decided about it so far. */
 export interface Reading {
   job: Job;
@@ -12,6 +20,10 @@ export interface Reading {
   page: FetchedPage;
   scan?: PageLinks;
   /** Its links, once hooks or an earlier crawl have given them. */
-  links?: FoundLink[];
+  links?: Lead[];
+  /** The nodes that its links were taken from, when that is not the whole page. */
+  linkRoots?: number[];
+  /** It asks that none of its links be followed, and the task obeys. */
+  nofollow?: boolean;
   skipped?: Skip;
 }

@@ -1,6 +1,7 @@
 // Each origin's robots.txt, fetched and kept as RFC 9309 says.
 import { HttpError, type HttpRequest, type HttpResponse } from '../http/exchange.js';
 import { parseRobots, type Robots } from '../http/robots.js';
+import { trimOldest } from '../http/trim-oldest.js';
 import { resolveLocation } from '../http/url.js';
 import { isRedirect } from './redirect.js';
 import type { FailReason } from './summary.js';
@@ -74,7 +75,6 @@ export class RobotsGate {
   }
 
   private keep(origin: string, policy: Policy): void {
-    if (this.policies.size >= MAX_ORIGINS) this.policies.delete(this.policies.keys().next().value as string);
-    this.policies.set(origin, policy);
+    trimOldest(this.policies.set(origin, policy), MAX_ORIGINS);
   }
 }

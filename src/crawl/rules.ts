@@ -23,9 +23,11 @@ export class RuleSet {
   constructor(rules: FilterRule[]) {
     for (const [index, { patterns: sources, negative }] of rules.entries()) {
       const patterns = sources.map((source) => new UrlPattern(source));
-      const candidate = { index, patterns, negative };
-      for (const { literalPrefix } of patterns)
-        addCandidate(branchFor(this.root, negative ? '' : literalPrefix), candidate);
+      // Each pattern is filed by itself, since a date range gives one rule thousands.
+      if (negative) addCandidate(this.root, { index, patterns, negative });
+      else
+        for (const pattern of patterns)
+          addCandidate(branchFor(this.root, pattern.literalPrefix), { index, patterns: [pattern], negative });
     }
   }
 
@@ -63,7 +65,7 @@ function branchFor(parent: Branch, prefix: string): Branch {
 }
 
 function addCandidate(branch: Branch, candidate: Candidate): void {
-  if (branch.candidates.at(-1) !== candidate) branch.candidates.push(candidate);
+  branch.candidates.push(candidate);
   for (const below of branch.branches.values()) addCandidate(below, candidate);
 }
 

@@ -7,6 +7,11 @@ import { newCounts } from './counts.js';
 import type { CrawlCounts } from './summary.js';
 
 const KEY = 'crawl';
+/**
+ * Moving a line of the task file is no edit, nor is an upgrade that changes the default user agent.
+ * A weak password could be guessed from a digest.
+ */
+const LEFT_OUT = new Set(['place', 'userAgent', 'login', 'auth', 'proxies', 'password']);
 
 /** What a run knows of itself. It is committed along with the pages, so it holds over all the run's sittings. */
 export interface RunRecord {
@@ -54,9 +59,6 @@ export function openRunRecord(
   return record;
 }
 
-/** Moving a line of the task file is no edit, nor is an upgrade that changes the default user agent. */
 function digestOfMeaning(part: unknown): string {
-  return digestOf(
-    JSON.stringify(part, (name, value) => (name === 'place' || name === 'userAgent' ? undefined : value)),
-  );
+  return digestOf(JSON.stringify(part, (name, value) => (LEFT_OUT.has(name) ? undefined : value)));
 }

@@ -16,6 +16,8 @@ import { shapeOf } from './request-shape.js';
 import type { CrawlProgress, CrawlSummary, CrawlTotals } from './summary.js';
 
 const PROGRESS_MS = 250;
+/** Ranking the hosts is slow in a crawl of very many. */
+const REPORTS_PER_RANKING = 8;
 /** About what a queued URL holds in memory until it is committed. */
 const BYTES_PER_SEED = 200;
 const EDITED =
@@ -25,8 +27,8 @@ const EDITED =
 export class Sitting {
   private readonly began = performance.now();
   private readonly ending = new AbortController();
-  /** Whether pages are being fetched. Seeds may then come from them, and are no longer trusted. */
-  private started = false;
+  private reports = 0;
+  private hosts: HostHealth[] = [];
 
   constructor(
     private readonly context: RunContext,
@@ -77,7 +79,6 @@ export class Sitting {
     for (const { plugin, call } of hooks.onStart) {
       await call(control).catch((error) => Promise.reject(startFailure(error, plugin)));
     }
-    this.started = true;
     if (moreSeeds) engine.awaitSeeds(this.drain(moreSeeds, control));
   }
 
@@ -97,12 +98,11 @@ export class Sitting {
   }
 
   private async addSeeds(seeds: (string | FoundLink)[], committer: Committer): Promise<void> {
-    const { finder, frontier, engine, client } = this.parts;
+    const { finder, frontier, engine } = this.parts;
     if (this.ending.signal.aborted) return;
     const links: Link[] = seeds.flatMap(
       (seed) => finder.admitSeed(typeof seed === 'string' ? { url: seed } : seed) ?? [],
     );
-    if (!this.started) client.trust(links.map(({ visit }) => visit.url));
     frontier.add(links);
     committer.wrote(1, links.length * BYTES_PER_SEED);
     engine.advance();
@@ -111,20 +111,21 @@ export class Sitting {
 
   private report(onProgress: (progress: CrawlProgress) => void): void {
     try {
-      onProgress(this.progress());
+      if (this.reports++ % REPORTS_PER_RANKING === 0) this.hosts = this.parts.engine.scheduler.health();
+      onProgress(this.progress(this.hosts));
     } catch (error) {
       this.context.logger.warn({}, `onProgress failed: ${messageOf(error)}`);
     }
   }
 
-  private progress(): CrawlProgress {
+  private progress(hosts: HostHealth[]): CrawlProgress {
     const { record, frontier, engine, client } = this.parts;
     const { deferred, inFlight } = engine.scheduler;
     return {
       ...structuredClone(record.counts),
       queued: frontier.waiting + deferred,
       inFlight,
-      hosts: engine.scheduler.health(),
+      hosts,
       proxies: client.proxyHealth(),
       seconds: (performance.now() - this.began) / 1000,
     };
@@ -133,7 +134,7 @@ export class Sitting {
   private async conclude(stop: Stop): Promise<CrawlSummary> {
     const { stateDir, journal, shared, logger } = this.context;
     const { record, frontier, savers, topic, extraction } = this.parts;
-    const progress = this.progress();
+    const progress = this.progress(this.parts.engine.scheduler.health());
     const finished = stop !== 'interrupted';
     const failedList = writeFailures(stateDir, frontier.failures());
     if (finished && failedList && !shared) keepFrontier(stateDir, frontierPath(journal));

@@ -64,14 +64,11 @@ export interface HostHealth {
 export interface CrawlProgress extends CrawlCounts {
   queued: number;
   inFlight: number;
-  /** The busiest hosts of this sitting. */
+  /** The busiest hosts of this sitting. While it runs, they are a few seconds behind. */
   hosts: HostHealth[];
   proxies: ProxyHealth[];
   /** Since this sitting began. */
   seconds: number;
-  /** As in the summary, now and then. */
-  hosts?: HostHealth[];
-  proxies?: ProxyHealth[];
 }
 
 export interface CrawlSummary extends CrawlTotals, DriftVerdict {}

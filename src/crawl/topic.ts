@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { FetchedPage } from '../archive/page.js';
 import { readArticle } from '../html/article/article.js';
+import type { Logger } from '../logger.js';
 import { AppendFile } from '../state/append-file.js';
 import type { Journal } from '../state/journal.js';
 import type { TopicSpec } from '../task/crawl-task.js';
@@ -38,13 +39,13 @@ export class Topic implements CrawlHooks<HookedPage> {
   }
 
   /** Gives the report's path, if the task asks for one. Call it after the last commit. */
-  async writeReport(counts: CrawlCounts): Promise<string | undefined> {
+  async writeReport(counts: CrawlCounts, logger: Logger): Promise<string | undefined> {
     const { report, words } = this.spec;
     if (report === undefined) return undefined;
     const { writeTopicReport } = await import('../report/topic-pdf.js');
     const lines = readFileSync(this.matches.path, 'utf8').split('\n').filter(Boolean);
     const examined = counts.stored + (counts.skipped['off-topic']?.count ?? 0);
     const matches = lines.map((line) => JSON.parse(line));
-    return writeTopicReport(report, { words, date: new Date(), timeZone: this.timeZone, examined, matches });
+    return writeTopicReport(report, { words, date: new Date(), timeZone: this.timeZone, examined, matches }, logger);
   }
 }

@@ -18,15 +18,15 @@ export class AddressGuard {
   private lookAhead: Promise<unknown> | undefined;
 
   constructor(
-    seedHostnames: Iterable<string>,
     private readonly dns: DnsCache,
     private readonly off: boolean,
-  ) {
-    for (const hostname of seedHostnames) {
-      if (isIP(hostname)) this.allowed.add(classifyAddress(hostname));
-      else if (LOCALHOST.test(hostname)) this.allowed.add('loopback');
-      else this.unresolvedSeeds.add(hostname);
-    }
+  ) {}
+
+  /** Takes a seed's host. Call it before the crawl has requested any page. */
+  trust(hostname: string): void {
+    if (isIP(hostname)) this.allowed.add(classifyAddress(hostname));
+    else if (LOCALHOST.test(hostname)) this.allowed.add('loopback');
+    else this.unresolvedSeeds.add(hostname);
   }
 
   /** The addresses of `hostname` that may be connected to. Connect to these, and never look the name up again. */

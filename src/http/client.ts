@@ -7,7 +7,8 @@ import { Cookies } from './cookies.js';
 import { Deadlines } from './deadlines.js';
 import { Dialer } from './dialer.js';
 import type { Lookup } from './dns-cache.js';
-import type { HttpRequest, HttpResponse, Wanted } from './exchange.js';
+import { endpointOf } from './endpoint.js';
+import type { HttpRequest, HttpResponse, SendOptions, Wanted } from './exchange.js';
 import { aborted, toHttpError } from './faults.js';
 import { forwards, proxyRefusedUs } from './proxy.js';
 import type { Environment } from './proxy-env.js';
@@ -36,7 +37,9 @@ export interface HttpClient {
    * Makes one hop: no redirect is followed. A request is sent again only when a kept-alive connection, a proxy or the
    * strict parser was at fault. Rejects with HttpError, or with RunError when the disk cannot take a body.
    */
-  send(request: HttpRequest, wanted?: Wanted): Promise<HttpResponse>;
+  send(request: HttpRequest, wanted?: Wanted, options?: SendOptions): Promise<HttpResponse>;
+  /** Adds to the seeds that the client was opened with. */
+  trust(seeds: string[]): void;
   /** The jar that `send` uses, for whatever else acts in the same session. */
   readonly cookies: Cookies;
   proxyHealth(): ProxyHealth[];
@@ -46,16 +49,16 @@ export interface HttpClient {
 
 /** Rejects with UsageError if a proxy, the cookie file or the CA file cannot be used. */
 export async function openHttpClient(settings: HttpSettings, context: HttpContext): Promise<HttpClient> {
-  const origins = new Set(context.seeds.map(originOf));
-  const seeds = [...origins].filter((origin) => URL.canParse(origin)).map((origin) => new URL(origin));
-  const dialer = new Dialer(settings, seeds, context.lookup);
+  const dialer = new Dialer(settings, context.lookup);
   if (settings.caFile !== undefined) await dialer.tlsLayer();
   const cookies = new Cookies();
   if (settings.cookieFile !== undefined) {
     const { readCookieFile } = await import('./cookie-file.js');
     for (const { url, header } of await readCookieFile(settings.cookieFile)) cookies.store(url, header);
   }
-  return new Client(settings, context, cookies, dialer, new RequestBuilder(settings, seeds, cookies));
+  const client = new Client(settings, context, cookies, dialer, new RequestBuilder(settings, cookies));
+  client.trust(context.seeds);
+  return client;
 }
 
 class Client implements HttpClient {
@@ -85,18 +88,28 @@ class Client implements HttpClient {
     this.transferOptions = { timeoutMs, maxBodyBytes, spoolDir, onOver };
   }
 
-  async send(request: HttpRequest, wanted?: Wanted): Promise<HttpResponse> {
+  trust(seeds: string[]): void {
+    for (const origin of new Set(seeds.map(originOf))) {
+      const seed = URL.parse(origin);
+      if (seed === null) continue;
+      this.dialer.guard.trust(endpointOf(seed).hostname);
+      this.builder.trust(seed);
+    }
+  }
+
+  async send(request: HttpRequest, wanted?: Wanted, options?: SendOptions): Promise<HttpResponse> {
     const origin = originOf(request.url);
-    const outgoing = this.builder.build(request, origin);
+    const outgoing = this.builder.build(request, origin, options?.withoutCookies);
+    const limits = options ? this.limitsFor(options) : this.transferOptions;
     const deadline = performance.now() + this.settings.timeoutMs;
     let proxy = this.proxies.next(origin);
-    for (let mayReuse = true; !this.closed; mayReuse = false) {
+    for (let mayReuse = true; !this.closed && !options?.signal?.aborted; mayReuse = false) {
       const route = { origin, proxy: proxy?.server, lenient: this.needsLeniency(origin, outgoing) };
-      const transfer = new Transfer(route, addressed(outgoing, route), wanted, deadline, this.transferOptions);
+      const transfer = new Transfer(route, addressed(outgoing, route), wanted, deadline, limits);
       const kept = mayReuse ? this.pool.take(route) : undefined;
       this.begin(transfer, kept);
       try {
-        const response = await transfer.result;
+        const response = await (options?.signal ? unlessAborted(transfer, options.signal) : transfer.result);
         if (proxy) judgeProxy(proxy, route, response);
         this.keepCookies(request.url, response);
         return response;
@@ -106,7 +119,7 @@ class Client implements HttpClient {
         const failure = toHttpError(error);
         const closedUnderUs = kept !== undefined && failure.fault === 'connection' && transfer.response === undefined;
         if (closedUnderUs) continue;
-        proxy?.failed(failure);
+        if (failure.fault !== 'aborted') proxy?.failed(failure);
         if (failure.fault !== 'proxy' || !this.proxies.anyAwake(origin)) throw failure;
         proxy = this.proxies.next(origin);
       }
@@ -123,6 +136,10 @@ class Client implements HttpClient {
     this.pool.close();
     for (const transfer of this.inFlight.items) transfer.onFailure(aborted());
     this.inFlight.stop();
+  }
+
+  private limitsFor({ maxBodyBytes = this.settings.maxBodyBytes, inMemory }: SendOptions): TransferOptions {
+    return { ...this.transferOptions, maxBodyBytes, ...(inMemory && { spoolDir: undefined }) };
   }
 
   /** A request that may change something cannot be sent again for a parser's sake, so it starts out lenient. */
@@ -158,6 +175,12 @@ class Client implements HttpClient {
     if (headers['set-cookie'] === undefined || !this.settings.cookies || wire === undefined) return;
     for (const value of valuesOf(wire.responseHeaders, 'set-cookie')) this.cookies.store(url, value);
   }
+}
+
+function unlessAborted(transfer: Transfer, signal: AbortSignal): Promise<HttpResponse> {
+  const abort = (): void => transfer.onFailure(aborted());
+  signal.addEventListener('abort', abort);
+  return transfer.result.finally(() => signal.removeEventListener('abort', abort));
 }
 
 /** A request that a proxy forwards names its whole URL and carries the proxy's credentials. */

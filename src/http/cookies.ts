@@ -22,6 +22,11 @@ export class Cookies {
     return cookies.map((cookie) => cookie.cookieString()).join('; ');
   }
 
+  /** The cookies that a script on the page at `url` could read. */
+  visibleTo(url: string): Cookie[] {
+    return this.jar?.getCookiesSync(addressOf(url), { http: false }) ?? [];
+  }
+
   /** Takes the value of a Set-Cookie header from `url`. One that a browser would refuse is dropped. */
   store(url: string, setCookie: string): void {
     if (setCookie.split(';', 1)[0].length > MAX_COOKIE_BYTES) return;

@@ -20,17 +20,15 @@ const PROXY_SHARE_OF_TIMEOUT = 1 / 3;
 /** Opens every socket that the client uses, so that none gets past the address guard or the proxy. */
 export class Dialer {
   private readonly dns: DnsCache;
-  private readonly guard: AddressGuard;
+  readonly guard: AddressGuard;
   private tls: Promise<TlsLayer> | undefined;
 
   constructor(
     private readonly settings: HttpSettings,
-    seeds: URL[],
     lookup: Lookup | undefined,
   ) {
     this.dns = new DnsCache(lookup);
-    const hostnames = seeds.map((seed) => endpointOf(seed).hostname);
-    this.guard = new AddressGuard(hostnames, this.dns, settings.allowPrivateAddresses);
+    this.guard = new AddressGuard(this.dns, settings.allowPrivateAddresses);
   }
 
   /** Loaded on first use. Rejects if the task's caFile is bad. */

@@ -41,6 +41,16 @@ export interface Wire {
 /** Decides from a response's head whether its body is worth reading. */
 export type Wanted = (status: number, contentType: string | undefined) => boolean;
 
+/** How one request differs from the client's settings. */
+export interface SendOptions {
+  maxBodyBytes?: number;
+  /** Keeps even a large binary body out of a temporary file. */
+  inMemory?: boolean;
+  /** Sends none of the jar's cookies. */
+  withoutCookies?: boolean;
+  signal?: AbortSignal;
+}
+
 export type HttpFault =
   | 'dns'
   | 'connection'
@@ -51,9 +61,11 @@ export type HttpFault =
   | 'bad-response'
   | 'too-large'
   | 'private-address'
+  | 'login'
+  | 'render'
   | 'aborted';
 
-/** A request that brought no whole response. */
+/** A request that brought no whole response, or not the page that was asked for. */
 export class HttpError extends Error {
   override name = 'HttpError';
 

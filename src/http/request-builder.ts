@@ -16,11 +16,11 @@ const MAX_REFERER_LENGTH = 4096;
 export class RequestBuilder {
   private readonly forAnyone: string[];
   private readonly forSeeds: string[];
-  private readonly trusted: Set<string>;
+  private readonly hasCredentials: boolean;
+  private readonly trusted = new Set<string>();
 
   constructor(
     { userAgent, headers, auth }: HttpSettings,
-    seeds: URL[],
     private readonly cookies: Cookies,
   ) {
     this.forAnyone = withHeaders(['host', ''], {
@@ -33,10 +33,14 @@ export class RequestBuilder {
       const authorization = auth.type === 'basic' ? basicCredentials(auth.user, auth.password) : `Bearer ${auth.token}`;
       withHeaders(this.forSeeds, { authorization });
     }
-    this.trusted = new Set(auth || Object.keys(headers).length > 0 ? seeds.flatMap(twinsOf) : []);
+    this.hasCredentials = auth !== undefined || Object.keys(headers).length > 0;
   }
 
-  build(request: HttpRequest, origin: string): Outgoing {
+  trust(seed: URL): void {
+    if (this.hasCredentials) for (const origin of twinsOf(seed)) this.trusted.add(origin);
+  }
+
+  build(request: HttpRequest, origin: string, withoutCookies = false): Outgoing {
     const { url, referer } = request;
     const method = request.method?.toUpperCase() ?? 'GET';
     if (!SENDABLE_URL.test(url) || (method !== 'GET' && (method === 'CONNECT' || !TOKEN.test(method)))) {
@@ -48,7 +52,7 @@ export class RequestBuilder {
     const shown = referer === undefined ? undefined : refererFor(referer, origin);
     if (shown !== undefined && indexOfName(headers, 'referer') < 0) headers.push('referer', fieldValue(shown));
     if (request.headers) withHeaders(headers, request.headers);
-    addCookies(headers, this.cookies.header(url));
+    if (!withoutCookies) addCookies(headers, this.cookies.header(url));
 
     const body =
       request.body === undefined || method === 'GET' || method === 'HEAD' ? undefined : Buffer.from(request.body);

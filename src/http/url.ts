@@ -120,6 +120,11 @@ function withEncodedQuery(href: string, charset: string): string {
   );
 }
 
+/** An absolute URL as it is sent. Anything else comes back as it is, for the client to refuse. */
+export function normalizeUrl(url: string): string {
+  return parseLink(String(url), undefined, 'utf-8') || String(url);
+}
+
 export function escapeByte(character: string): string {
   return `%${character.charCodeAt(0).toString(16).toUpperCase().padStart(2, '0')}`;
 }

@@ -1,0 +1,82 @@
+// The entries of an XML sitemap, a sitemap index, or an RSS or Atom feed.
+import { ELEMENT, type Tree } from '../../html/tree.js';
+
+export interface Entry {
+  /** As written, and possibly relative. */
+  href: string;
+  /** It is another sitemap. */
+  listing?: boolean;
+  /** When it was published and changed, as written. */
+  dates?: string[];
+  /** The element that describes it. */
+  node?: number;
+}
+
+const DATES = new Set(['lastmod', 'publication_date', 'pubDate', 'date', 'updated', 'modified', 'published', 'issued']);
+const WEB_ADDRESS = /^https?:\/\//i;
+
+/** The addresses in an entry, by the name of its element. */
+const ADDRESSES_IN = new Map([
+  ['url', locationOf],
+  ['sitemap', locationOf],
+  ['item', itemLinks],
+  ['entry', entryLinks],
+]);
+
+export function entriesIn(tree: Tree): Entry[] {
+  const [root] = childrenOf(tree, 0);
+  if (root === undefined) return [];
+  const isIndex = tree.name(root) === 'sitemapindex';
+  const nodes = [root, ...childrenOf(tree, root, 'channel')].flatMap((parent) => childrenOf(tree, parent));
+  return nodes.flatMap((node) => {
+    const name = tree.name(node);
+    const hrefs = ADDRESSES_IN.get(name)?.(tree, node).filter(Boolean) ?? [];
+    const listing = isIndex || name === 'sitemap' || undefined;
+    return hrefs.map((href) => ({ href, listing, dates: datesOf(tree, node), node }));
+  });
+}
+
+/** Some generators write the address with no `loc` around it. */
+function locationOf(tree: Tree, node: number): string[] {
+  const [holder = node] = childrenOf(tree, node, 'loc');
+  return holder === node && childrenOf(tree, node).length > 0 ? [] : [tree.text(holder).trim()];
+}
+
+function itemLinks(tree: Tree, item: number): string[] {
+  const textsOf = (name: string): string[] => childrenOf(tree, item, name).map((node) => tree.text(node).trim());
+  const page = textsOf('link').find(Boolean) ?? textsOf('guid').find((guid) => WEB_ADDRESS.test(guid));
+  const enclosures = childrenOf(tree, item, 'enclosure').map((node) => tree.attribute(node, 'url') ?? '');
+  return [...(page ? [page] : entryLinks(tree, item)), ...enclosures];
+}
+
+function entryLinks(tree: Tree, entry: number): string[] {
+  return childrenOf(tree, entry, 'link')
+    .filter((link) => ['alternate', 'enclosure'].includes(tree.attribute(link, 'rel') || 'alternate'))
+    .map((link) => underXmlBase(tree, link, tree.attribute(link, 'href')?.trim() ?? ''));
+}
+
+function underXmlBase(tree: Tree, node: number, written: string): string {
+  let href = written;
+  for (let at = node; at > 0 && href !== '' && !WEB_ADDRESS.test(href); at = tree.parent(at)) {
+    const base = tree.attribute(at, 'base');
+    if (base === undefined) continue;
+    if (URL.canParse(href, base)) href = new URL(href, base).href;
+    else if (!href.startsWith('/')) href = base.slice(0, base.lastIndexOf('/') + 1) + href;
+  }
+  return href;
+}
+
+function datesOf(tree: Tree, node: number): string[] {
+  return [node, ...childrenOf(tree, node, 'news')]
+    .flatMap((parent) => childrenOf(tree, parent))
+    .filter((child) => DATES.has(tree.name(child)))
+    .map((child) => tree.text(child).trim());
+}
+
+function childrenOf(tree: Tree, parent: number, name?: string): number[] {
+  const children: number[] = [];
+  for (let node = tree.firstChild(parent); node >= 0; node = tree.nextSibling(node)) {
+    if (tree.kind(node) === ELEMENT && (name === undefined || tree.name(node) === name)) children.push(node);
+  }
+  return children;
+}

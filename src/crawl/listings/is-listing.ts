@@ -1,0 +1,27 @@
+// Tells sitemaps and feeds from other pages, cheaply enough to ask of every page.
+import type { Visit } from '../../frontier/frontier.js';
+import type { Reading } from '../reading.js';
+
+/** The protocol allows a sitemap 50 MiB, and some go a little over. */
+export const MAX_LISTING_BYTES = 64 * 2 ** 20;
+
+const ROOT_SEARCH_BYTES = 4096;
+const PROLOG = /^(?:\s+|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^[>]*(?:\[[^\]]*\])?\s*>)*/s;
+const LISTING_ROOT = /^<(?:[\w.-]+:)?(?:urlset|sitemapindex|rss|feed|RDF)[\s>/]/;
+const PLAINLY_HTML = /^\s*<(?:!doctype html|html)/i;
+const PACKED_SITEMAP = /\.xml\.gz(?:\?|$)/;
+
+export function isListing({ job, plan, page }: Reading): boolean {
+  if (job.visit.listing) return true;
+  return plan.follow && (page.text ? hasListingRoot(page.text) : isPackedSitemap(job.visit));
+}
+
+/** The root element decides, because feeds are served under every type. */
+export function hasListingRoot(text: Buffer): boolean {
+  if (PLAINLY_HTML.test(text.toString('latin1', 0, 24))) return false;
+  return LISTING_ROOT.test(text.toString('latin1', 0, ROOT_SEARCH_BYTES).replace(PROLOG, ''));
+}
+
+export function isPackedSitemap({ url }: Visit): boolean {
+  return PACKED_SITEMAP.test(url);
+}
