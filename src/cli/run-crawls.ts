@@ -1,10 +1,12 @@
+import { type ClusterSettings, clusterSettings } from '../cluster/settings.js';
 import { crawl, crawlerOf, stateDirOf } from '../crawl/crawl.js';
 import type { CrawlOptions } from '../crawl/options.js';
-import type { CrawlProgress } from '../crawl/summary.js';
+import type { CrawlProgress, CrawlSummary } from '../crawl/summary.js';
 import { type Problem, RunError, TaskError } from '../errors.js';
 import { totalOf } from '../tally.js';
 import { loadTask } from '../task/load.js';
 import type { Task } from '../task/task.js';
+import type { ClusterOptions } from './cluster-options.js';
 import { crawlSummaryLines } from './crawl-summary.js';
 import { interruptSignal } from './interrupt.js';
 import type { DefineOptions, LogOptions } from './options.js';
@@ -14,22 +16,26 @@ import { EXIT, grouped, printError } from './terminal.js';
 /** The live rate is taken over this many progress reports. */
 const RATE_WINDOW = 12;
 
-interface Options extends DefineOptions, LogOptions {
+interface Options extends ClusterOptions, DefineOptions, LogOptions {
   extract?: boolean;
   fresh?: boolean;
   retryFailed?: boolean;
   replay?: string;
 }
 
+type Crawl = (task: Task, options: CrawlOptions & { stateDir: string }) => Promise<CrawlSummary>;
+
 export async function runCrawls(files: string[], options: Options): Promise<void> {
   const { extract, fresh, retryFailed, define } = options;
   const replay = options.replay === undefined ? undefined : [options.replay];
+  const defined = Object.entries(define ?? {}).sort();
+  const start = options.redis === undefined ? crawl : asNode(clusterSettings(options.redis, options.lease), defined);
   const tasks = await loadAll(files, options);
   const signal = interruptSignal();
   for (const task of tasks) {
-    const stateDir = stateDirOf(task, (define || replay) && [Object.entries(define ?? {}).sort(), replay]);
+    const stateDir = stateDirOf(task, (define || replay) && [defined, replay]);
     if (tasks.length > 1) printError(`${task.file}:`);
-    const status = await runOne(task, await openReporter(options), {
+    const status = await runOne(start, task, await openReporter(options), {
       extract,
       fresh,
       retryFailed,
@@ -40,6 +46,20 @@ export async function runCrawls(files: string[], options: Options): Promise<void
     if (status !== EXIT.ok) process.exitCode = status;
     if (signal.aborted) return;
   }
+}
+
+/** Nodes on other machines have other paths, so a crawl is known by its name, its first site and its -D values. */
+function asNode(cluster: ClusterSettings, defined: unknown): Crawl {
+  return async (task, options) => {
+    const { claimNodeFolder } = await import('../cluster/node-folder.js');
+    const [{ sharedCrawl }, folder] = await Promise.all([
+      import('../cluster/shared-crawl.js'),
+      claimNodeFolder(options.stateDir),
+    ]);
+    const site = task.crawl?.seeds[0]?.url ?? task.crawl?.sitemaps[0];
+    const identity = [task.name, site && new URL(site).host, defined];
+    return sharedCrawl(task, options, { cluster, identity, folder }).finally(folder.release);
+  };
 }
 
 /** Every file's problems are reported before any crawl starts. */
@@ -61,9 +81,9 @@ async function loadAll(files: string[], { define, extract }: Options): Promise<T
 }
 
 /** Gives the exit status. A task that cannot be carried out does not keep the others from running. */
-async function runOne(task: Task, reporter: Reporter, options: CrawlOptions): Promise<number> {
+async function runOne(start: Crawl, task: Task, reporter: Reporter, options: Parameters<Crawl>[1]): Promise<number> {
   try {
-    const run = crawl(task, {
+    const run = start(task, {
       ...options,
       stdout: process.stdout,
       logger: reporter.logger,

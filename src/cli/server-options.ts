@@ -3,8 +3,6 @@ import { Option } from 'commander';
 
 export const DEFAULT_PORT = 8730;
 
-export function dataDirOption(): Option {
-  return new Option('--data-dir <folder>', "the server's data folder")
-    .env('CRAWLERENGINE_DATA_DIR')
-    .default('crawlerengine-data');
+export function dataDirOption(description = "the server's data folder"): Option {
+  return new Option('--data-dir <folder>', description).env('CRAWLERENGINE_DATA_DIR').default('crawlerengine-data');
 }

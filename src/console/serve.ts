@@ -3,24 +3,24 @@ import { once } from 'node:events';
 import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
+import type { ClusterSettings } from '../cluster/settings.js';
 import { codeOf, messageOf, RunError } from '../errors.js';
 import type { Allowances } from '../jobs/confinement.js';
 import { createDataFolder } from '../jobs/data-folder.js';
 import type { JobEvent } from '../jobs/events.js';
-import { localRunner } from '../jobs/local-runner.js';
 import type { Master } from '../jobs/master.js';
 import { Scheduler } from '../jobs/scheduler.js';
+import { soleSeat } from '../jobs/seat.js';
 import { JobStore } from '../jobs/store/store.js';
 import type { Logger } from '../logger.js';
+import { parseWebhook } from '../monitors/alerts.js';
+import { Monitors } from '../monitors/monitors.js';
 import { acquireLock } from '../state/lock.js';
 import type { DataSource } from '../task/task.js';
-import { VERSION } from '../version.js';
-import { findToken, keepToken, makeToken, publishAddress } from './access.js';
+import { findAddress, findToken, keepToken, makeToken, publishAddress } from './access.js';
 import { urlHost } from './guards.js';
 import { createHttpServer } from './http-server.js';
-import { jobRoutes } from './job-routes.js';
-import { type Answer, json, type Route } from './route.js';
-import { runRoutes } from './run-routes.js';
+import { consoleRoutes } from './routes.js';
 
 export interface ServeOptions {
   dataDir: string;
@@ -28,15 +28,22 @@ export interface ServeOptions {
   port: number;
   /** By default a SQLite file in the data folder. */
   store?: DataSource;
+  /** With it the server runs no job itself, and may have standbys. */
+  cluster?: ClusterSettings;
   maxRuns: number;
   allowed: Allowances;
   allowedHosts: string[];
+  alertWebhook?: string;
+  /** How long the history is kept. By default for good. */
+  keepDays?: number;
   logger: Logger;
 }
 
 export interface Serving {
   url: string;
   dataDir: string;
+  /** Another master of the cluster was there first. */
+  standby: boolean;
   /** Set only when this start made the token. */
   newToken?: { token: string; path: string };
   /** Lets the workers finish what is in flight. Their runs go on at the next start. */
@@ -59,12 +66,16 @@ export async function serve(options: ServeOptions): Promise<Serving> {
 }
 
 async function assemble(options: ServeOptions, onClose: (cleanup: Cleanup) => void): Promise<Omit<Serving, 'close'>> {
-  const { logger, host, port, maxRuns } = options;
+  const { logger, host, port, maxRuns, cluster } = options;
+  const webhook = options.alertWebhook ? parseWebhook(options.alertWebhook) : undefined;
   const folder = createDataFolder(options.dataDir);
   const lock = await acquireLock(join(folder.private, 'serve.lock'), {
     refusal: (pid) => `Process ${pid} already serves ${folder.root}. Stop it, or give another --data-dir.`,
+    waitMs: cluster && 2000,
   });
-  onClose(() => lock.release());
+  // The masters of a cluster may share a folder, since only one of them leads.
+  if (cluster) lock.release();
+  else onClose(() => lock.release());
 
   const store = await JobStore.open(
     options.store ?? { type: 'sqlite', path: join(folder.private, 'jobs.sqlite') },
@@ -73,12 +84,16 @@ async function assemble(options: ServeOptions, onClose: (cleanup: Cleanup) => vo
   onClose(() => store.close());
   store.subscribe((event) => logEvent(event, logger));
   const confinement = { folder, allowed: options.allowed };
-  const master: Master = { store, confinement, runner: localRunner(confinement) };
+  const seat = cluster
+    ? await (await import('../jobs/cluster/cluster-seat.js')).clusterSeat(cluster, { store, confinement, logger })
+    : soleSeat(confinement);
+  onClose(() => seat.close());
+  const master: Master = { store, confinement, runner: seat.runner, nodes: seat.nodes };
 
   const knownToken = findToken(folder);
   const token = knownToken ?? makeToken();
   const server = createHttpServer({
-    routes: routesOf(master),
+    routes: consoleRoutes(master),
     token,
     allowedHosts: [host, ...options.allowedHosts],
     logger,
@@ -87,27 +102,16 @@ async function assemble(options: ServeOptions, onClose: (cleanup: Cleanup) => vo
   onClose(() => server.close().closeAllConnections());
   // Only now, or a start that failed would leave a token that was never shown.
   const newToken = knownToken ? undefined : { token, path: keepToken(folder, token) };
-  onClose(publishAddress(folder, url));
+  let withdrawAddress = seat.standby && findAddress(folder) ? undefined : publishAddress(folder, url);
+  onClose(() => findAddress(folder) === url && withdrawAddress?.());
 
-  const scheduler = new Scheduler({ store, runner: master.runner, maxRuns, logger });
-  onClose(() => scheduler.close());
-  return { url, dataDir: folder.root, newToken };
-}
-
-function routesOf(master: Master): Route[] {
-  return [
-    { method: 'GET', path: '/healthz', open: true, handle: () => health(master) },
-    { method: 'GET', path: '/api/version', handle: () => json({ version: VERSION, api: 1 }) },
-    ...jobRoutes(master),
-    ...runRoutes(master),
-  ];
-}
-
-function health({ store }: Master): Promise<Answer> {
-  return store.sql.all('SELECT 1').then(
-    () => json({ status: 'ok' }),
-    () => json({ status: 'store-unreachable' }, 503),
-  );
+  seat.take(() => {
+    withdrawAddress = publishAddress(folder, url);
+    const monitors = new Monitors({ master, webhook, keepDays: options.keepDays, logger });
+    const scheduler = new Scheduler({ store, runner: master.runner, maxRuns, logger });
+    return () => scheduler.close().finally(() => monitors.close());
+  });
+  return { url, dataDir: folder.root, standby: seat.standby, newToken };
 }
 
 async function listen(server: Server, host: string, port: number): Promise<string> {

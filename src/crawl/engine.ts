@@ -6,12 +6,13 @@ import { addToTally } from '../tally.js';
 import type { CrawlTask } from '../task/crawl-task.js';
 import type { Outcome } from './outcome.js';
 import { type Job, Scheduler } from './scheduler.js';
+import { type Budget, isShared, type SharedFrontier } from './sharing.js';
 import type { CrawlCounts } from './summary.js';
 import type { Visitor } from './visitor.js';
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
-export type Stop = 'drained' | 'interrupted' | 'page-budget' | 'time-budget';
+export type Stop = 'drained' | 'interrupted' | Budget;
 
 export interface EngineParts {
   task: CrawlTask;
@@ -25,6 +26,7 @@ export interface EngineParts {
 
 export class Engine {
   readonly scheduler: Scheduler;
+  private readonly shared?: SharedFrontier;
   private committer?: Committer;
   private stop?: Stop;
   private failure?: { error: unknown };
@@ -34,6 +36,7 @@ export class Engine {
 
   constructor(private readonly parts: EngineParts) {
     this.scheduler = new Scheduler(parts.task, parts.frontier, () => this.advance());
+    if (isShared(parts.frontier)) this.shared = parts.frontier;
   }
 
   /** Resolves when nothing is in flight and nothing more will start. */
@@ -45,6 +48,15 @@ export class Engine {
       task.maxTimeMs && setTimeout(() => this.halt('time-budget'), Math.min(task.maxTimeMs, LONGEST_TIMER_MS));
     signal.addEventListener('abort', interrupt);
     if (signal.aborted) interrupt();
+    this.shared?.join({
+      paceOf: (host) => this.scheduler.hostNamed(host).pace,
+      commitSoon: () => committer.wrote(1, 0),
+      halt: (why) => this.halt(why),
+      fail: (error) => {
+        this.fail(error);
+        this.advance();
+      },
+    });
     frontier.watch(
       (host) => this.scheduler.noteWork(host),
       () => this.advance(),
@@ -59,6 +71,7 @@ export class Engine {
     clearInterval(keepAlive);
     clearTimeout(deadline);
     signal.removeEventListener('abort', interrupt);
+    this.shared?.leave();
     this.scheduler.close();
     if (this.failure) throw this.failure.error;
     return this.stop ?? 'drained';
@@ -77,11 +90,12 @@ export class Engine {
 
   /** Starts whatever can start. Call it whenever that may have changed. */
   advance(): void {
-    const { scheduler, committer, settle } = this;
+    const { scheduler, committer, settle, shared } = this;
     if (settle === undefined || committer === undefined) return;
     const { task, counts, frontier } = this.parts;
-    const maxPages = task.maxPages ?? Infinity;
+    const maxPages = shared ? Infinity : (task.maxPages ?? Infinity);
     if (committer.failure !== undefined) this.fail(committer.failure);
+    if (this.openSources === 0) shared?.seeded();
     const over = frontier.drained && this.openSources === 0;
     if (!over && counts.fetched >= maxPages) this.stop ??= 'page-budget';
     try {
@@ -93,6 +107,7 @@ export class Engine {
     } catch (error) {
       this.fail(error);
     }
+    if (shared && !this.stop && !committer.congested && scheduler.inFlight < task.maxThreads) shared.wantWork();
     if (scheduler.inFlight > 0 || !(this.stop || over)) return;
     // A stop that came too late to leave anything undone is no interruption.
     if (over) this.stop = 'drained';
@@ -119,6 +134,7 @@ export class Engine {
       this.fail(error);
     }
     this.scheduler.release(job);
+    this.shared?.notePace(job.host.name);
     try {
       if (outcome && !this.failure) this.apply(job, outcome, committer);
     } catch (error) {
@@ -139,7 +155,7 @@ export class Engine {
     }
     if (outcome.kind === 'done') {
       outcome.record?.();
-      frontier.finish(job.lease, outcome.links, outcome.step);
+      frontier.finish(job.lease, outcome.links, outcome.step, outcome.record !== undefined);
     } else if (outcome.kind === 'skip') {
       addToTally(counts.skipped, outcome.reason, url, outcome.detail);
       frontier.finish(job.lease, [], 0);

@@ -13,9 +13,10 @@ export class HostBudget {
   ) {}
 
   /** Sets one page aside for a request, or says why not. */
-  reserve(host: string): Outcome | undefined {
+  reserve(host: string, spentElsewhere = false): Outcome | undefined {
     const spent = this.spent[host] ?? 0;
-    if (spent >= this.limit) return { kind: 'skip', reason: 'host-budget', detail: `maxPagesPerHost is ${this.limit}` };
+    if (spentElsewhere || spent >= this.limit)
+      return { kind: 'skip', reason: 'host-budget', detail: `maxPagesPerHost is ${this.limit}` };
     const reserved = this.reserved.get(host) ?? 0;
     if (spent + reserved >= this.limit) return { kind: 'again', afterMs: RECHECK_MS };
     this.reserved.set(host, reserved + 1);

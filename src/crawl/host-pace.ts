@@ -33,7 +33,10 @@ export class HostPace {
   cautious = false;
   /** Challenges being answered. No request starts meanwhile. */
   held = 0;
-  private delayMs: number;
+  /** How many requests at a time the other nodes of a shared run leave to this one. */
+  share = Infinity;
+  /** The task's delay, or the Crawl-delay if that is longer. */
+  delayMs: number;
   private window: number;
   private latencyMs = 0;
   private usualLatencyMs = Infinity;
@@ -41,14 +44,14 @@ export class HostPace {
   private silentSince?: number;
   private lastStart = -Infinity;
 
-  constructor(private readonly settings: PaceSettings) {
+  constructor(readonly settings: PaceSettings) {
     this.delayMs = settings.delayMs;
     this.window = settings.maxInFlight;
   }
 
   get maxInFlight(): number {
     if (this.held > 0) return 0;
-    return this.cautious ? 1 : Math.floor(this.window);
+    return this.cautious ? 1 : Math.min(Math.floor(this.window), this.share);
   }
 
   /** Whether it has stopped answering. */

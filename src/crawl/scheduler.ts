@@ -131,6 +131,24 @@ export class Scheduler {
     host.place = place?.add(host);
   }
 
+  hostNamed(name: string): Host {
+    let host = this.hosts.get(name);
+    if (host === undefined) {
+      const { siteConfigs, maxPerHost, delayMs, autoThrottle, obeyRobots } = this.task;
+      const configFor = (wanted: string) => siteConfigs.find((config) => config.host.toLowerCase() === wanted);
+      const site = configFor(name) ?? configFor(name.replace(/:\d+$/, ''));
+      const pace = new HostPace({
+        maxInFlight: site?.maxPerHost ?? maxPerHost,
+        delayMs: site?.fetchDelay ?? delayMs,
+        autoThrottle,
+      });
+      pace.cautious = obeyRobots;
+      host = new Host(name, pace);
+      this.hosts.set(name, host);
+    }
+    return host;
+  }
+
   health(): HostHealth[] {
     const busiest = [...this.hosts.values()]
       .filter(({ pace }) => pace.requests > 0)
@@ -206,24 +224,6 @@ export class Scheduler {
     host.timer = undefined;
     this.reconsider(host);
     this.onReady();
-  }
-
-  private hostNamed(name: string): Host {
-    let host = this.hosts.get(name);
-    if (host === undefined) {
-      const { siteConfigs, maxPerHost, delayMs, autoThrottle, obeyRobots } = this.task;
-      const configFor = (wanted: string) => siteConfigs.find((config) => config.host.toLowerCase() === wanted);
-      const site = configFor(name) ?? configFor(name.replace(/:\d+$/, ''));
-      const pace = new HostPace({
-        maxInFlight: site?.maxPerHost ?? maxPerHost,
-        delayMs: site?.fetchDelay ?? delayMs,
-        autoThrottle,
-      });
-      pace.cautious = obeyRobots;
-      host = new Host(name, pace);
-      this.hosts.set(name, host);
-    }
-    return host;
   }
 }
 

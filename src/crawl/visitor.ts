@@ -34,7 +34,7 @@ export interface VisitorParts {
 }
 
 export class Visitor {
-  private readonly robots?: RobotsGate;
+  readonly robots?: RobotsGate;
 
   constructor(private readonly parts: VisitorParts) {
     if (parts.task.obeyRobots) this.robots = new RobotsGate(parts.task.userAgent);
@@ -50,7 +50,7 @@ export class Visitor {
       if ('reason' in plan) return { kind: 'skip', ...plan };
       const barred = this.barred(job);
       if (barred) return await barred;
-      const overBudget = budget?.reserve(job.host.name);
+      const overBudget = budget?.reserve(job.host.name, job.lease.overBudget);
       if (overBudget) return overBudget;
       reserved = true;
       const request = requestFor(job, plan);

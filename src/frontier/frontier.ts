@@ -26,6 +26,8 @@ export interface Lease {
   id: number;
   visit: Visit;
   depth: number;
+  /** The nodes of a shared run have together spent its host's budget. */
+  overBudget?: boolean;
 }
 
 export interface Failure {
@@ -54,8 +56,9 @@ export interface Frontier extends Output {
   /**
    * Acknowledges a visit and adds its new links, `step` deeper than it. A URL's depth is the least over all
    * paths, in whichever order they are found, and it is offered only while that is under the limit.
+   * `fetched` says that its page arrived, and so counts against the budgets.
    */
-  finish(lease: Lease, links: Link[], step: number): void;
+  finish(lease: Lease, links: Link[], step: number, fetched?: boolean): void;
   fail(lease: Lease, failure: Failure): void;
   /** The URLs that are known but lie too deep: their number, and a few of them. */
   tooDeep(): { count: number; urls: string[] };

@@ -7,7 +7,7 @@ import type { ExtractTask, SinkSpec } from '../task/extract-task.js';
 import type { DataSource, PluginSpec, Task } from '../task/task.js';
 import type { DataFolder } from './data-folder.js';
 
-const OWN_SECRETS = /^CRAWLERENGINE_(?:TOKEN|STORE)$/i;
+const OWN_SECRETS = /^CRAWLERENGINE_(?:TOKEN|REDIS_PASSWORD|STORE)$/i;
 
 export interface Allowances {
   /** Plugins, imports and a browser of the task's choosing. */
@@ -35,6 +35,15 @@ interface Reach {
 export function environmentOf(names: string[]): Record<string, string | undefined> {
   const wanted = (name: string): boolean => !OWN_SECRETS.test(name) && (names.includes('*') || names.includes(name));
   return Object.fromEntries(Object.entries(process.env).filter(([name]) => wanted(name)));
+}
+
+/** What both allow. */
+export function commonAllowances(a: Allowances, b: Allowances): Allowances {
+  const names = (own: Allowances, other: Allowances): string[] =>
+    own.env.filter((name) => other.env.includes('*') || other.env.includes(name));
+  const paths = (own: Allowances, other: Allowances): string[] =>
+    own.paths.filter((path) => other.paths.some((root) => holds(root, path)));
+  return { code: a.code && b.code, env: [...names(a, b), ...names(b, a)], paths: [...paths(a, b), ...paths(b, a)] };
 }
 
 export function confinementProblems(task: Task, job: string, confinement: Confinement): Problem[] {

@@ -1,6 +1,7 @@
 // Jobs, runs and workers as the store holds them. Times are milliseconds since 1970.
-import type { CrawlSummary } from '../crawl/summary.js';
+import type { CrawlSummary, HostHealth } from '../crawl/summary.js';
 import type { ExtractSummary } from '../extract/summary.js';
+import type { ProxyHealth } from '../http/proxy-pool.js';
 import type { Json } from '../json.js';
 import type { RunState, WorkerState } from './states.js';
 
@@ -91,6 +92,9 @@ export interface Progress {
   statuses: Record<string, number>;
   /** As in `CrawlCounts`. */
   latency: number[];
+  /** Of one worker's present sitting. */
+  hosts?: HostHealth[];
+  proxies?: ProxyHealth[];
 }
 
 export interface RunSummary {
@@ -114,6 +118,8 @@ export interface Worker {
   /** The same in each sitting that carries on the same counts. */
   name: string;
   node: string;
+  /** How many workers of this name the sitting had before, on a node that was lost or stopped and came back. */
+  restarts?: number;
   pid?: number;
   state: WorkerState;
   startedAt: number;

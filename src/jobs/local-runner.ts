@@ -3,15 +3,20 @@ import { hostname } from 'node:os';
 import { clearFailures, readFailures } from '../frontier/failed-list.js';
 import type { Confinement } from './confinement.js';
 import type { Runner } from './runner.js';
-import { startWorker } from './worker-process.js';
+import { startWorker, type WorkerProcess } from './worker-process.js';
 
 /** Gives each run one worker on this machine, whatever its `nodes`. */
-export function localRunner(confinement: Confinement): Runner {
+export function localRunner(confinement: Confinement): Runner & { workers: Set<WorkerProcess> } {
   const { state } = confinement.folder;
+  const workers = new Set<WorkerProcess>();
   return {
+    workers,
+    canStart: async () => true,
     start(order, report) {
       const id = { run: order.run, sitting: order.sitting, name: 'local', node: hostname() };
-      return startWorker(order, confinement, (message) => report(id, message));
+      const worker = startWorker(order, confinement, (message) => report(id, message));
+      workers.add(worker);
+      return { halt: worker.halt, ended: worker.ended.finally(() => workers.delete(worker)) };
     },
     failedUrls: async (job) => readFailures(state(job)),
     clearFailed: async (job) => clearFailures(state(job)),

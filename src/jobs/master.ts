@@ -1,3 +1,4 @@
+import type { NodeStatus } from '../cluster/node-status.js';
 import type { Confinement } from './confinement.js';
 import type { Runner } from './runner.js';
 import type { JobStore } from './store/store.js';
@@ -7,4 +8,6 @@ export interface Master {
   store: JobStore;
   runner: Runner;
   confinement: Confinement;
+  /** The masters and nodes of the cluster, or this server alone. */
+  nodes(): Promise<NodeStatus[]>;
 }

@@ -31,7 +31,9 @@ export function takeReport(store: JobStore, from: WorkerId, message: WorkerMessa
 
 /** A worker that is heard for the first time joins `workers`. */
 function findWorker(step: Step, run: Run, workers: Worker[], from: WorkerId): Worker {
-  const known = workers.find(({ sitting, name }) => sitting === from.sitting && name === from.name);
+  const known = workers.find(
+    ({ sitting, name, restarts }) => sitting === from.sitting && name === from.name && restarts === from.restarts,
+  );
   if (known) return known;
   const worker: Worker = { ...from, state: 'READY', startedAt: step.now, seenAt: step.now };
   workers.push(worker);

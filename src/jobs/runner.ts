@@ -43,6 +43,8 @@ export interface WorkerId {
   sitting: number;
   name: string;
   node: string;
+  /** How many workers of this name the sitting had before. */
+  restarts?: number;
 }
 
 /** Hands a message to the master. It needs nothing but the store, so any master can take it. */
@@ -51,9 +53,12 @@ export type Report = (from: WorkerId, message: WorkerMessage) => Promise<Reply>;
 export interface Sitting {
   /** Asks the workers to finish what is in flight and keep their place. */
   halt(): void;
-  /** Resolves when each worker's `ended` or `lost` has been reported. A rejection fails the run. */
+  /** Resolves when each worker's `ended` or `lost` has been reported. A rejection fails the run, unless it is `Abandoned`. */
   ended: Promise<void>;
 }
+
+/** The master can no longer hear a sitting's workers. The run is queued again, through no fault of theirs. */
+export class Abandoned extends Error {}
 
 export interface FailedUrl {
   url: string;
@@ -62,6 +67,8 @@ export interface FailedUrl {
 }
 
 export interface Runner {
+  /** Whether any of those nodes is there. Until one is, a run stays queued. */
+  canStart(nodes: Job['nodes']): Promise<boolean>;
   /** Does not throw: a fault rejects `ended`. */
   start(order: WorkOrder, report: Report): Sitting;
   /** The URLs that failed for good and that a retry would fetch. */

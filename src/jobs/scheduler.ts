@@ -4,9 +4,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../errors.js';
 import type { Logger } from '../logger.js';
 import { isFault } from '../sql/driver.js';
+import type { Run } from './job.js';
 import { takeReport } from './reports.js';
-import type { Runner, Sitting, WorkOrder } from './runner.js';
+import { Abandoned, type Runner, type Sitting, type WorkOrder } from './runner.js';
 import { beginSitting, endSitting, nextToStart, type Upset } from './sittings.js';
+import { findJob } from './store/jobs.js';
 import { pendingRuns } from './store/runs.js';
 import type { JobStore } from './store/store.js';
 import { fireDependants, fireTicks } from './triggers.js';
@@ -80,10 +82,21 @@ export class Scheduler {
       const run = pending.find(({ id }) => id === order.run);
       if (run?.state !== 'EXECUTING' || run.sitting !== order.sitting) sitting.halt();
     }
-    if (this.closing || !nextToStart(pending, maxRuns)) return;
+    if (!nextToStart(pending, maxRuns)) return;
+    const unstaffed = await this.unstaffedJobs(pending);
+    if (this.closing || !nextToStart(pending, maxRuns, unstaffed)) return;
     // Beginning a sitting wakes the next pass, which begins the next.
-    const order = await store.step((step) => beginSitting(step, maxRuns));
+    const order = await store.step((step) => beginSitting(step, maxRuns, unstaffed));
     if (order) this.attend(order);
+  }
+
+  private async unstaffedJobs(pending: Run[]): Promise<string[]> {
+    const { store, runner } = this.options;
+    const jobs = await Promise.all(pending.filter(({ live }) => !live).map(({ job }) => findJob(store.sql, job)));
+    const names = await Promise.all(
+      jobs.map(async (job) => (job && !(await runner.canStart(job.nodes)) ? job.name : [])),
+    );
+    return names.flat();
   }
 
   private async recover(): Promise<void> {
@@ -102,7 +115,8 @@ export class Scheduler {
     const ended = sitting.ended
       .then(
         () => undefined,
-        (error): Upset => ({ type: 'failed', reason: messageOf(error) }),
+        (error): Upset =>
+          error instanceof Abandoned ? { type: 'master-lost' } : { type: 'failed', reason: messageOf(error) },
       )
       .then((upset) => this.patiently(() => store.step((step) => endSitting(step, order, upset))))
       .catch((error) => {

@@ -1,8 +1,7 @@
 // Finds where a task's text holds secrets. It goes by the text, so that all else stays as the user wrote it.
 import { decodeXML } from 'entities';
-import { type Document, isAlias, isCollection, isPair, isScalar, Lexer, Parser, parseDocument } from 'yaml';
-import { TaskError } from '../errors.js';
-import { MAX_NESTING } from '../task/written.js';
+import { type Document, isAlias, isCollection, isPair, isScalar, parseDocument } from 'yaml';
+import { refuseDeepYaml } from '../task/formats/yaml.js';
 
 export type Span = [start: number, end: number];
 
@@ -71,13 +70,7 @@ function isSecretPath(names: string[]): boolean {
 function parseYaml(written: string): Document {
   // The loader takes the no-break spaces of pasted text for plain ones.
   const text = written.replace(/\u00a0/g, ' ');
-  // The library builds its tree by recursion, and overflowing the stack there can end the process.
-  const parser = new Parser();
-  for (const lexeme of new Lexer().lex(text)) {
-    Array.from(parser.next(lexeme));
-    if (parser.stack.length > 2 * MAX_NESTING)
-      throw new TaskError([{ message: 'the task is nested too deeply; simplify it' }]);
-  }
+  refuseDeepYaml(text);
   return parseDocument(text, { uniqueKeys: false, prettyErrors: false });
 }
 

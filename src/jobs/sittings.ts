@@ -16,15 +16,17 @@ import { mergeProgress, mergeSummaries, progressOf } from './summaries.js';
 const MAX_LOSSES = 5;
 
 /** The queued run whose turn it is. One that runs beside an upstream neither waits for a slot nor takes one. */
-export function nextToStart(pending: Run[], maxRuns: number): Run | undefined {
+export function nextToStart(pending: Run[], maxRuns: number, unstaffed: string[] = []): Run | undefined {
   const live = pending.filter((run) => run.live);
   const needsSlot = (run: Run): boolean => parallelUpstreams(run).length === 0;
   const full = live.filter(needsSlot).length >= maxRuns;
-  return pending.find((run) => !live.some(({ job }) => job === run.job) && !(full && needsSlot(run)));
+  const barred = new Set([...live.map(({ job }) => job), ...unstaffed]);
+  return pending.find((run) => !barred.has(run.job) && !(full && needsSlot(run)));
 }
 
-export async function beginSitting(step: Step, maxRuns: number): Promise<WorkOrder | undefined> {
-  const run = nextToStart(await pendingRuns(step.sql), maxRuns);
+/** `unstaffed` are the jobs that have no node just now. */
+export async function beginSitting(step: Step, maxRuns: number, unstaffed?: string[]): Promise<WorkOrder | undefined> {
+  const run = nextToStart(await pendingRuns(step.sql), maxRuns, unstaffed);
   if (!run) return undefined;
   Object.assign(run, { sitting: run.sitting + 1, live: true, startedAt: run.startedAt ?? step.now });
   if (run.sitting === 1) await takeSample(step, run, progressOf());
@@ -110,7 +112,7 @@ async function settle(step: Step, run: Run, workers: Worker[], upset?: Upset): P
   if (run.state !== 'EXECUTING') return;
   if (failure) return moveRun(step, run, 'FAILED', { reason: failure.reason });
   if (upset || (workers.length > 0 && workers.every(({ state }) => state !== 'DESTROY'))) {
-    return moveRun(step, run, 'WAITING_EXECUTED', { reason: 'the server was stopped' });
+    return moveRun(step, run, 'WAITING_EXECUTED', { reason: 'the server or its node was stopped' });
   }
   if (++run.losses < MAX_LOSSES) return moveRun(step, run, 'WAITING_EXECUTED', { reason: 'a worker died' });
   return moveRun(step, run, 'FAILED', { reason: `its worker died ${MAX_LOSSES} times; see its log, then resume it` });

@@ -20,7 +20,13 @@ export function progressOf(crawl?: CrawlProgress, extract?: ExtractSummary): Pro
     queued: crawl?.queued ?? 0,
     bytes: crawl?.bytes ?? 0,
   };
-  return { totals, statuses: { ...crawl?.statuses }, latency: [...(crawl?.latency ?? [])] };
+  return {
+    totals,
+    statuses: { ...crawl?.statuses },
+    latency: [...(crawl?.latency ?? [])],
+    hosts: crawl?.hosts,
+    proxies: crawl?.proxies,
+  };
 }
 
 export function mergeProgress(parts: Progress[]): Progress {

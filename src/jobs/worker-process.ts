@@ -2,6 +2,8 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import type { Load } from '../cluster/node-status.js';
+import type { ClusterSettings } from '../cluster/settings.js';
 import { fileError, messageOf } from '../errors.js';
 import { type Allowances, type Confinement, environmentOf } from './confinement.js';
 import type { Reply, Sitting, WorkerMessage, WorkOrder } from './runner.js';
@@ -14,6 +16,8 @@ export interface Assignment {
   order: WorkOrder;
   dataDir: string;
   allowed: Allowances;
+  /** The node that it works on, in a cluster. */
+  node?: { name: string; cluster: ClusterSettings };
 }
 
 export type ToWorker =
@@ -22,21 +26,37 @@ export type ToWorker =
 export interface FromWorker {
   id: number;
   message: WorkerMessage;
+  /** Comes with each heartbeat. */
+  load?: Load;
+}
+
+export interface WorkerProcess extends Sitting {
+  job: string;
+  load?: Load;
 }
 
 type Tell = (message: WorkerMessage) => Promise<Reply>;
 
-export function startWorker(order: WorkOrder, { folder, allowed }: Confinement, tell: Tell): Sitting {
+export function startWorker(
+  order: WorkOrder,
+  { folder, allowed }: Confinement,
+  tell: Tell,
+  node?: Assignment['node'],
+): WorkerProcess {
   let child: ChildProcess | undefined;
   let deadline: NodeJS.Timeout | undefined;
 
   async function work(): Promise<void> {
     child = spawnIn(folder.workspace(order.job));
-    send(child, { type: 'assignment', assignment: { order, dataDir: folder.root, allowed } });
+    send(child, { type: 'assignment', assignment: { order, dataDir: folder.root, allowed, node } });
+    child.on('message', ({ load }: FromWorker) => {
+      worker.load = load ?? worker.load;
+    });
     await relay(child, tell).finally(() => clearTimeout(deadline));
   }
 
-  return {
+  const worker: WorkerProcess = {
+    job: order.job,
     ended: work(),
     halt(): void {
       if (!child || deadline) return;
@@ -44,6 +64,7 @@ export function startWorker(order: WorkOrder, { folder, allowed }: Confinement, 
       deadline = setTimeout(() => child?.kill('SIGKILL'), HALT_PATIENCE_MS).unref();
     },
   };
+  return worker;
 }
 
 function spawnIn(workspace: string): ChildProcess {

@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander';
+import { leaseOption, redisOption } from '../cluster-options.js';
 import { defineOption, logFileOption, logLevelOption } from '../options.js';
 
 const EXAMPLES = `
@@ -8,7 +9,8 @@ Examples:
   runcrawl news.spring.xml
   runcrawl news.yaml --extract
   runcrawl daily.spring.xml -D DATE=20260114 --log-file crawl.log
-  runcrawl news.yaml --retry-failed`;
+  runcrawl news.yaml --retry-failed
+  runcrawl news.yaml --redis redis://10.0.0.5:6379`;
 
 export function define(command: Command): void {
   command
@@ -18,6 +20,8 @@ export function define(command: Command): void {
     .option('--fresh', 'give up an interrupted run and start over')
     .addOption(new Option('--retry-failed', 'try again the URLs that the last run failed on').conflicts('fresh'))
     .option('--replay <archive>', 'answer from an archive, or a folder of them, and not from the network')
+    .addOption(redisOption('share the crawl with all who run the same command').conflicts('replay'))
+    .addOption(leaseOption())
     .addOption(defineOption())
     .addOption(logLevelOption())
     .addOption(logFileOption())

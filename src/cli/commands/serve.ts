@@ -1,19 +1,19 @@
-import { resolve } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { type AllowOptions, addAllowOptions, allowancesOf } from '../allow-options.js';
+import { type ClusterOptions, leaseOption, redisOption } from '../cluster-options.js';
 import { type LogOptions, logFileOption, logLevelOption, positiveInteger } from '../options.js';
 import { DEFAULT_PORT, dataDirOption } from '../server-options.js';
 import { printError } from '../terminal.js';
 
-interface Options extends LogOptions {
+interface Options extends AllowOptions, ClusterOptions, LogOptions {
   port: number;
   host: string;
   dataDir: string;
   store?: string;
   maxRuns: number;
+  alertWebhook?: string;
+  keepDays: number;
   allowHost?: string[];
-  allowPath?: string[];
-  allowEnv?: string[];
-  allowCode?: boolean;
 }
 
 const EXAMPLES = `
@@ -23,7 +23,8 @@ Runs that are going on when the server stops, or is killed, carry on at its next
 Examples:
   crawlerengine serve
   crawlerengine serve --port 9000 --data-dir /var/lib/crawlerengine
-  crawlerengine serve --allow-path /srv/archives --allow-env DB_PASSWORD`;
+  crawlerengine serve --allow-path /srv/archives --allow-env DB_PASSWORD
+  crawlerengine serve --redis redis://10.0.0.5:6379`;
 
 export function define(command: Command): void {
   command
@@ -36,11 +37,15 @@ export function define(command: Command): void {
         'CRAWLERENGINE_STORE',
       ),
     )
+    .addOption(redisOption('be the master of a cluster, or its standby'))
+    .addOption(leaseOption())
     .option('--max-runs <count>', 'how many runs may go on at a time', positiveInteger, 4)
-    .option('--allow-host <name...>', 'further names by which browsers reach this server')
-    .option('--allow-path <path...>', 'folders or files outside the data folder that tasks may use')
-    .option('--allow-env <name...>', "environment variables that tasks may read; '*' for all")
-    .option('--allow-code', "let tasks load plugins and imports, and name the browser's program")
+    .addOption(
+      new Option('--alert-webhook <url>', 'post alerts and recoveries to this URL').env('CRAWLERENGINE_ALERT_WEBHOOK'),
+    )
+    .option('--keep-days <days>', 'how long runs, readings and incidents are kept', positiveInteger, 90)
+    .option('--allow-host <name...>', 'further names by which browsers reach this server');
+  addAllowOptions(command)
     .addOption(logLevelOption())
     .addOption(logFileOption())
     .addHelpText('after', EXAMPLES)
@@ -53,25 +58,27 @@ function port(text: string): number {
 }
 
 async function run(options: Options): Promise<void> {
-  const [{ serve }, { parseStoreUrl }, { openReporter }, { interruptSignal }] = await Promise.all([
+  const [{ serve }, { parseStoreUrl }, { clusterSettings }, { openReporter }, { interruptSignal }] = await Promise.all([
     import('../../console/serve.js'),
     import('../../jobs/store/store-url.js'),
+    import('../../cluster/settings.js'),
     import('../reporter.js'),
     import('../interrupt.js'),
   ]);
-  const { allowCode = false, allowEnv = [], allowPath = [], allowHost = [] } = options;
+  const { redis, lease, allowHost = [] } = options;
   const reporter = await openReporter(options);
   const interrupted = new Promise((done) => interruptSignal().addEventListener('abort', done));
   const serving = await serve({
     ...options,
     store: options.store ? parseStoreUrl(options.store) : undefined,
-    allowed: { code: allowCode, env: allowEnv, paths: allowPath.map((path) => resolve(path)) },
+    cluster: redis === undefined ? undefined : clusterSettings(redis, lease),
+    allowed: allowancesOf(options),
     allowedHosts: allowHost,
     logger: reporter.logger,
   });
   if (serving.newToken)
     printError(`Token: ${serving.newToken.token}\nIt is shown only now, and kept in ${serving.newToken.path}`);
-  printError(`Serving ${serving.dataDir} at ${serving.url}`);
+  printError(`Serving ${serving.dataDir} at ${serving.url}${serving.standby ? ' as a standby' : ''}`);
   await interrupted;
   await serving.close().finally(reporter.close);
 }

@@ -51,6 +51,7 @@ export function workersOf(sql: Session, run: number): Promise<Worker[]> {
 }
 
 export async function writeWorker(sql: Session, worker: Worker): Promise<void> {
-  const row = [worker.run, worker.sitting, worker.name, JSON.stringify(worker)];
+  const name = worker.restarts ? `${worker.name} ${String(worker.restarts).padStart(6, '0')}` : worker.name;
+  const row = [worker.run, worker.sitting, name, JSON.stringify(worker)];
   await sql.run('REPLACE INTO ce_workers (run, sitting, name, body) VALUES (?, ?, ?, ?)', row);
 }

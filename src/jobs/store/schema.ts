@@ -2,6 +2,7 @@ import { RunError } from '../../errors.js';
 import type { Database } from '../../sql/database.js';
 import type { Dialect } from '../../sql/dialect.js';
 import { isFault } from '../../sql/driver.js';
+import { monitorTables } from './monitor-tables.js';
 
 /**
  * Entry `n` takes the store from version `n` to the next. Add at the end, and never edit a released one.
@@ -28,6 +29,10 @@ const MIGRATIONS: ((dialect: Dialect) => string[])[] = [
       'CREATE INDEX ce_seeds_by_job ON ce_seeds (job, id)',
     ];
   },
+  monitorTables,
+  ({ types: { key, integer }, tableOptions }) => [
+    `CREATE TABLE ce_identity (id ${integer} PRIMARY KEY, token ${key}) ${tableOptions}`,
+  ],
 ];
 
 export async function migrate(database: Database): Promise<void> {

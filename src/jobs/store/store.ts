@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { messageOf } from '../../errors.js';
 import type { Logger } from '../../logger.js';
 import { type Database, openDatabase } from '../../sql/database.js';
@@ -46,6 +47,14 @@ export class JobStore {
     });
     for (const event of events) this.publish(event);
     return result;
+  }
+
+  /** The same for all who have opened this store, by whatever address. */
+  async identity(): Promise<string> {
+    await this.sql.run(`INSERT INTO ce_identity VALUES (1, ?) ${this.sql.dialect.onConflict(['id'], ['id'])}`, [
+      randomUUID(),
+    ]);
+    return (await this.sql.all<{ token: string }>('SELECT token FROM ce_identity'))[0].token;
   }
 
   /** Returns the function that ends the subscription. */

@@ -1,4 +1,5 @@
 // A worker's line to its parent.
+import { openLoadMeter } from '../../cluster/node-status.js';
 import type { Reply, WorkerMessage } from '../runner.js';
 import type { Assignment, FromWorker, ToWorker } from '../worker-process.js';
 
@@ -12,6 +13,7 @@ export interface Link {
 export function openLink(): Promise<Link> {
   const halt = new AbortController();
   const waiting = new Map<number, (reply: Reply) => void>();
+  const meter = openLoadMeter();
   let lastId = 0;
 
   // As good as being killed, which the journal is made for. Winding down would commit pages whose seeds nobody took.
@@ -19,7 +21,13 @@ export function openLink(): Promise<Link> {
   const tell = (message: WorkerMessage): Promise<Reply> =>
     new Promise((resolve) => {
       waiting.set(++lastId, resolve);
-      process.send?.({ id: lastId, message } satisfies FromWorker, undefined, undefined, (error) => error && leave());
+      const load = message.type === 'progress' ? meter.read() : undefined;
+      process.send?.(
+        { id: lastId, message, load } satisfies FromWorker,
+        undefined,
+        undefined,
+        (error) => error && leave(),
+      );
     });
 
   if (!process.connected) leave();

@@ -6,12 +6,14 @@ import { RunError } from '../../errors.js';
 import { replaceFile } from '../../state/durable.js';
 import { hasUnfinishedRun, Journal } from '../../state/journal.js';
 import type { Outcome } from '../job.js';
+import type { WorkOrder } from '../runner.js';
 
 const VERSION = 1;
 
 interface Note {
   version: number;
-  run: number;
+  /** Its number and its start, since a node's folder may outlive a job store. */
+  run: string;
   /** The journal has held this run. If it no longer does, the run finished. */
   begun?: boolean;
   outcome?: Outcome;
@@ -19,14 +21,16 @@ interface Note {
 
 export class RunNote {
   private readonly path: string;
+  private readonly run: string;
   private note: Note;
 
   constructor(
     private readonly stateDir: string,
-    private readonly run: number,
+    { run, startedAt }: Pick<WorkOrder, 'run' | 'startedAt'>,
   ) {
+    this.run = `${run} ${startedAt}`;
     this.path = join(stateDir, 'job-run.json');
-    this.note = existsSync(this.path) ? JSON.parse(readFileSync(this.path, 'utf8')) : { version: VERSION, run: 0 };
+    this.note = existsSync(this.path) ? JSON.parse(readFileSync(this.path, 'utf8')) : { version: VERSION, run: '' };
     if (this.note.version !== VERSION) throw new RunError(`${this.path} is of a newer release; upgrade CrawlerEngine`);
   }
 

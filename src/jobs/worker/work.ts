@@ -1,14 +1,18 @@
 // Carries out one sitting of a run: a crawl, with extraction if the task has it, or else an extraction alone.
 import { once } from 'node:events';
+import { join } from 'node:path';
 import type { CrawlHooks } from '../../crawl/hooks.js';
+import type { RunOptions } from '../../crawl/options.js';
 import type { CrawlSummary } from '../../crawl/summary.js';
 import type { Row } from '../../sinks/sink.js';
 import type { Task } from '../../task/task.js';
+import { crawlIdentityOf } from '../cluster/letters.js';
 import { dataFolderAt } from '../data-folder.js';
 import type { Outcome } from '../job.js';
 import { loadJobTask } from '../job-task.js';
 import type { WorkOrder } from '../runner.js';
 import { NO_TOTALS, progressOf } from '../summaries.js';
+import type { Assignment } from '../worker-process.js';
 import { Carrier } from './carrier.js';
 import type { Heartbeat } from './heartbeat.js';
 import type { Link } from './link.js';
@@ -25,13 +29,14 @@ interface Workbench {
 }
 
 export async function work(link: Link, heartbeat: Heartbeat): Promise<Outcome> {
-  const { order, dataDir, allowed } = link.assignment;
+  const { order, dataDir, allowed, node } = link.assignment;
   const folder = dataFolderAt(dataDir);
-  const stateDir = folder.state(order.job);
-  const note = new RunNote(stateDir, order.run);
+  const task = withJobSinks(await loadJobTask(order, { folder, allowed }), order);
+  // Nodes may share a data folder. Each has its own part of a crawl, while any of them can carry on an extraction.
+  const stateDir = join(folder.state(order.job), node && task.crawl ? `node-${node.name}` : '');
+  const note = new RunNote(stateDir, order);
   const earlier = await note.claim();
   if (earlier) return earlier;
-  const task = withJobSinks(await loadJobTask(order, { folder, allowed }), order);
   const feed = order.fed && !order.retryFailed ? new SeedFeed(link, heartbeat) : undefined;
   const bench = { link, heartbeat, carrier: new Carrier(link), feed, note, stateDir };
   const outcome = await (task.crawl ? runCrawl : runExtraction)(task, bench);
@@ -62,7 +67,6 @@ function takeRow({ heartbeat, carrier }: Workbench, row: Row): Promise<void> {
 
 async function runCrawl(task: Task, bench: Workbench): Promise<Outcome> {
   const { link, heartbeat, carrier, feed, note, stateDir } = bench;
-  const { crawl } = await import('../../crawl/crawl.js');
   const hooks: CrawlHooks = {
     name: 'job',
     onStart: () => note.begin(),
@@ -70,7 +74,7 @@ async function runCrawl(task: Task, bench: Workbench): Promise<Outcome> {
     // Looking at pages slows a crawl, so only when a dependant wants their links.
     ...(carrier.wantsLinks && { onParsed: (page) => carrier.carryLinks(page.links, page.url) }),
   };
-  const summary = await crawl(task, {
+  const summary = await crawlAsAssigned(task, link.assignment, {
     stateDir,
     signal: link.signal,
     logger: heartbeat.logger,
@@ -87,6 +91,20 @@ async function runCrawl(task: Task, bench: Workbench): Promise<Outcome> {
   });
   heartbeat.update(progressOf(summary, summary.extract), false);
   return { ...outcomeOf(summary), seedsThrough: feed?.through };
+}
+
+async function crawlAsAssigned(
+  task: Task,
+  { order, node }: Assignment,
+  options: RunOptions & { stateDir: string },
+): Promise<CrawlSummary> {
+  if (node === undefined) return (await import('../../crawl/crawl.js')).crawl(task, options);
+  return (await import('../../cluster/shared-crawl.js')).sharedCrawl(task, options, {
+    cluster: node.cluster,
+    identity: crawlIdentityOf(order.job),
+    folder: { stateDir: options.stateDir, label: node.name },
+    turn: { startedAt: order.startedAt, sitting: order.sitting },
+  });
 }
 
 function outcomeOf({ extract, ...crawl }: CrawlSummary): Outcome {

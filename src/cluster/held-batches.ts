@@ -1,0 +1,123 @@
+// The batches that one node is working on, and the pace that they allow it on each host.
+import type { HostPace } from '../crawl/host-pace.js';
+import type { Failure, Lease } from '../frontier/frontier.js';
+import { formatFailure, parseEntry } from './entries.js';
+import type { Held } from './lease-queue.js';
+
+export type Ticket = Held<{ host: string }>;
+
+/** How long from now a host gets no request, and for how long its URLs fail untried. */
+export interface Rest {
+  restMs: number;
+  closedMs: number;
+}
+
+export interface BatchTerms extends Rest {
+  /** No other batch of its host is out, so the node's own pace is the host's. */
+  alone?: boolean;
+  overBudget?: boolean;
+  /** Absent until some node has read the host's robots.txt. */
+  delayMs?: number;
+}
+
+export interface Batch {
+  ticket: Ticket;
+  terms: BatchTerms;
+  entries: string[];
+  /** How many of the entries have been leased. */
+  taken: number;
+  /** The indexes of those whose leases are not finished. */
+  open: Set<number>;
+  fetched: number;
+  failures: string[];
+}
+
+export interface BatchLease extends Lease {
+  batch: Batch;
+}
+
+export class HeldBatches {
+  size = 0;
+  /** Leases that are not finished. */
+  leased = 0;
+  private readonly byHost = new Map<string, Batch[]>();
+
+  /** `onDone` is given each batch when its last lease is finished, and it is held no more. */
+  constructor(
+    private readonly runId: string,
+    private readonly paceOf: (host: string) => HostPace,
+    private readonly onDone: (batch: Batch) => void,
+  ) {}
+
+  all(): Batch[] {
+    return [...this.byHost.values()].flat();
+  }
+
+  of(host: string): Batch[] {
+    return this.byHost.get(host) ?? [];
+  }
+
+  add(ticket: Ticket, terms: BatchTerms, entries: string[]): void {
+    const { host } = ticket.data;
+    const batch: Batch = { ticket, terms, entries, taken: 0, open: new Set(), fetched: 0, failures: [] };
+    this.size++;
+    this.hold(host, [...this.of(host), batch]);
+    if (terms.delayMs) this.paceOf(host).keepAtLeast(terms.delayMs);
+    obey(this.paceOf(host), terms);
+  }
+
+  /** A node that was frozen or cut off takes nothing until it knows that the batch is still its own. */
+  take(host: string): BatchLease | undefined {
+    const now = performance.now();
+    const batch = this.of(host).find(({ taken, entries, ticket }) => taken < entries.length && ticket.safeUntil > now);
+    if (batch === undefined) return undefined;
+    const id = batch.taken++;
+    batch.open.add(id);
+    this.leased++;
+    const { visit, depth } = parseEntry(batch.entries[id]);
+    // It becomes the page's Run header, by which a reader of the archives knows a page that two nodes stored.
+    visit.carried = { ...visit.carried, Run: this.runId };
+    return { id, visit, depth, overBudget: batch.terms.overBudget, batch };
+  }
+
+  finish({ id, batch }: BatchLease, fetched: boolean, failure?: Failure): void {
+    this.leased--;
+    batch.open.delete(id);
+    if (fetched) batch.fetched++;
+    if (failure) batch.failures.push(formatFailure(failure, batch.entries[id]));
+    if (batch.open.size === 0 && batch.taken === batch.entries.length && this.remove(batch)) this.onDone(batch);
+  }
+
+  /** Whether it was held. */
+  remove(batch: Batch): boolean {
+    const { host } = batch.ticket.data;
+    const others = this.of(host).filter((other) => other !== batch);
+    if (others.length === this.of(host).length) return false;
+    this.size--;
+    this.hold(host, others);
+    return true;
+  }
+
+  /** Each batch is one of the host's slots. With none, a redirect that passes through the host may still go on. */
+  private hold(host: string, batches: Batch[]): void {
+    if (batches.length > 0) this.byHost.set(host, batches);
+    else this.byHost.delete(host);
+    this.paceOf(host).share = batches.some(({ terms }) => terms.alone) ? Infinity : Math.max(1, batches.length);
+  }
+}
+
+/** The indexes of the entries that must be offered again, last first. */
+export function unfinishedOf({ entries, taken, open }: Batch): number[] {
+  return [...entries.keys()].filter((index) => index >= taken || open.has(index)).reverse();
+}
+
+/** A host that has stopped answering may have done so for this node only. */
+export function restOf({ readyAt, givenUpUntil, ailing }: HostPace): Rest {
+  const fromNow = (time: number): number => Math.max(0, Math.ceil(time - performance.now()));
+  return { restMs: fromNow(readyAt), closedMs: ailing ? 0 : fromNow(givenUpUntil) };
+}
+
+export function obey(pace: HostPace, { restMs, closedMs }: Rest): void {
+  if (restMs > 0) pace.restUntil(performance.now() + restMs);
+  if (closedMs > 0) pace.givenUpUntil = Math.max(pace.givenUpUntil, performance.now() + closedMs);
+}

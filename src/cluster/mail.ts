@@ -1,0 +1,48 @@
+// Messages between the master and the nodes. Each mailbox is a BullMQ queue, so a letter waits for a reader that
+// is away, and is read again if its reader dies over it. One may therefore arrive twice.
+import { type Queue, Worker } from 'bullmq';
+import { messageOf } from '../errors.js';
+import { digestOf } from '../state/state-dir.js';
+import { type Connection, ROOT } from './connection.js';
+import { openQueue, workerOptions } from './lease-queue.js';
+
+const PREFIX = `${ROOT}:mail`;
+const RETRY_MS = 500;
+const ATTEMPTS = 5;
+
+export interface Inbox {
+  close(): Promise<void>;
+}
+
+/** Letters are read one at a time, in order. One whose reading fails is tried again later. */
+export function openInbox<Letter>(
+  connection: Connection,
+  name: string,
+  read: (letter: Letter) => Promise<void>,
+): Inbox {
+  const options = { ...workerOptions(connection, PREFIX), runRetryDelay: RETRY_MS };
+  const worker = new Worker<Letter>(digestOf(name), ({ data }) => read(data), options)
+    .on('error', (error) => connection.logger.debug({}, messageOf(error)))
+    .on('failed', (_, error) => connection.logger.error({}, `cannot deal with a message: ${messageOf(error)}`));
+  return { close: () => connection.tryBriefly(worker.close(true)) };
+}
+
+export class Post<Letter extends object> {
+  private readonly queues = new Map<string, Queue>();
+
+  constructor(private readonly connection: Connection) {}
+
+  /** A letter that still waits is not added again, so whoever misses an answer may simply send it again. */
+  send(to: string, id: string, letter: Letter): void {
+    const queue = this.queues.get(to) ?? openQueue(this.connection, PREFIX, digestOf(to));
+    this.queues.set(to, queue);
+    const options = { jobId: `letter-${digestOf(id)}`, attempts: ATTEMPTS, backoff: RETRY_MS };
+    queue.add('letter', letter, options).catch((error) => {
+      this.connection.logger.warn({ to }, this.connection.fault(error).message);
+    });
+  }
+
+  async close(): Promise<void> {
+    await this.connection.tryBriefly(Promise.all([...this.queues.values()].map((queue) => queue.close())));
+  }
+}

@@ -1,0 +1,58 @@
+// What keeps the nodes of one run out of each other's files.
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { format, join, parse } from 'node:path';
+import { RunError } from '../errors.js';
+import { replaceFile } from '../state/durable.js';
+import { acquireLock, type Lock } from '../state/lock.js';
+import type { SinkSpec } from '../task/extract-task.js';
+import type { Task } from '../task/task.js';
+
+export interface NodeFolder {
+  stateDir: string;
+  /** Goes into the names of the files that only one process can write. Without it they keep their names. */
+  label?: string;
+}
+
+/** The first folder under `stateDir` that no other process is using. A node that is started again finds its own. */
+export async function claimNodeFolder(stateDir: string): Promise<NodeFolder & Lock> {
+  const taken = 'taken';
+  for (let number = 1; ; number++) {
+    const name = `node-${number}`;
+    try {
+      const { release } = await acquireLock(join(stateDir, `${name}.lock`), { refusal: () => taken });
+      return { stateDir: join(stateDir, name), label: number > 1 ? name : undefined, release };
+    } catch (error) {
+      if (!(error instanceof RunError) || error.message !== taken) throw error;
+    }
+  }
+}
+
+/** Whether the folder was last used for `run`. */
+export function wasUsedFor({ stateDir }: NodeFolder, run: string): boolean {
+  const path = notePath(stateDir);
+  return existsSync(path) && readFileSync(path, 'utf8') === run;
+}
+
+export function noteUse({ stateDir }: NodeFolder, run: string): void {
+  mkdirSync(stateDir, { recursive: true });
+  replaceFile(notePath(stateDir), [run]);
+}
+
+function notePath(stateDir: string): string {
+  return join(stateDir, 'shared-run');
+}
+
+/** The task with files of this node's own for rows and the topic report. Archives get a new name each anyway. */
+export function withOwnFiles(task: Task, { label }: NodeFolder, append: boolean): Task {
+  const ownSink = (sink: SinkSpec): SinkSpec => {
+    if (sink.type !== 'jsonl' && sink.type !== 'csv') return sink;
+    const { dir, name, ext } = parse(sink.path);
+    const path = label ? format({ dir, name: `${name}.${label}`, ext }) : sink.path;
+    return { ...sink, path, append: sink.append || append };
+  };
+  const own = structuredClone(task);
+  if (own.extract) own.extract.sinks = own.extract.sinks.map(ownSink);
+  const report = own.crawl?.topic?.report;
+  if (report && label) report.baseDir = join(report.baseDir ?? '.', label);
+  return own;
+}

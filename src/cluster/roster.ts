@@ -1,0 +1,100 @@
+// Who is in the cluster: each master and node keeps its own entry fresh.
+import { randomBytes } from 'node:crypto';
+import { messageOf, RunError } from '../errors.js';
+import { type Connection, ROOT } from './connection.js';
+import { BEAT, LIST } from './lua/roster.js';
+import type { NodeStatus } from './node-status.js';
+
+const ROSTER = `${ROOT}:roster`;
+const LONGEST_BEAT_MS = 2000;
+const BEATS_PER_LEASE = 5;
+
+export interface Profile {
+  status: NodeStatus;
+  /** Equal for those who share it: a node's data folder, or a master's job store. */
+  home: string;
+  /** It takes no more work. */
+  leaving?: boolean;
+}
+
+export interface Member extends Profile {
+  /** Tells this process from others that have had its name. */
+  id: string;
+  /** It is connected, and not yet lost. */
+  present: boolean;
+}
+
+export interface Enrolment {
+  /** With `exact`, no other will do. Otherwise a number is added if it is taken. */
+  name: string;
+  exact?: boolean;
+  describe(name: string): Profile;
+  /** It was silent for so long that another process took its name. */
+  onReplaced(): void;
+}
+
+export class Roster {
+  readonly id = randomBytes(8).toString('hex');
+  name = '';
+  private readonly channel = `${ROOT}:node:${this.id}`;
+  private readonly scripts;
+  private timer?: NodeJS.Timeout;
+  private beating = false;
+
+  static async enrol(connection: Connection, enrolment: Enrolment): Promise<Roster> {
+    const roster = new Roster(connection, enrolment);
+    await connection.listen(roster.channel);
+    for (let number = 1; ; number++) {
+      roster.name = number === 1 ? enrolment.name : `${enrolment.name}-${number}`;
+      if (await roster.publish(enrolment.describe(roster.name))) break;
+      if (enrolment.exact) throw new RunError(`A node named ${roster.name} is running already. Give another --name.`);
+    }
+    const everyMs = Math.min(LONGEST_BEAT_MS, connection.settings.leaseMs / BEATS_PER_LEASE);
+    roster.timer = setInterval(() => void roster.beat(), everyMs);
+    return roster;
+  }
+
+  private constructor(
+    private readonly connection: Connection,
+    private readonly enrolment: Enrolment,
+  ) {
+    this.scripts = {
+      beat: connection.script<number>('beat', BEAT),
+      list: connection.script<[member: string, lost: number, present: number][]>('listMembers', LIST),
+    };
+  }
+
+  /** By name. */
+  async members(): Promise<Member[]> {
+    const entries = await this.scripts.list([JSON.stringify({ roster: ROSTER })]);
+    const members = entries.map(([text, lost, present]): Member => {
+      const member = JSON.parse(text);
+      return { ...member, status: { ...member.status, lost: lost === 1 }, present: present === 1 };
+    });
+    return members.sort((a, b) => a.status.name.localeCompare(b.status.name));
+  }
+
+  /** Publishes the profile now. */
+  async beat(): Promise<void> {
+    if (this.beating) return;
+    this.beating = true;
+    try {
+      if (!(await this.publish(this.enrolment.describe(this.name)))) this.enrolment.onReplaced();
+    } catch (error) {
+      this.connection.logger.warn({}, `cannot send a heartbeat: ${messageOf(error)}`);
+    }
+    this.beating = false;
+  }
+
+  async close(): Promise<void> {
+    clearInterval(this.timer);
+    await this.connection.tryBriefly(this.publish(undefined));
+  }
+
+  private async publish(profile: Profile | undefined): Promise<boolean> {
+    const { name, channel, id } = this;
+    const member = profile && JSON.stringify({ ...profile, id });
+    const { leaseMs } = this.connection.settings;
+    return (await this.scripts.beat([JSON.stringify({ roster: ROSTER, name, channel, member, leaseMs })])) === 1;
+  }
+}

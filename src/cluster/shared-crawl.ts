@@ -1,0 +1,95 @@
+// Runs a crawl as one of any number of nodes that share it through Redis.
+import { crawl, crawlerOf } from '../crawl/crawl.js';
+import type { RunOptions } from '../crawl/options.js';
+import type { CrawlSummary } from '../crawl/summary.js';
+import { RunError, UsageError } from '../errors.js';
+import { silentLogger } from '../logger.js';
+import { hasUnfinishedRun, Journal } from '../state/journal.js';
+import type { CrawlTask } from '../task/crawl-task.js';
+import type { Task } from '../task/task.js';
+import { Connection } from './connection.js';
+import { type NodeFolder, noteUse, wasUsedFor, withOwnFiles } from './node-folder.js';
+import { RedisFrontier } from './redis-frontier.js';
+import { type JoinRefusal, type Membership, type RunTotals, SharedRuns, type Turn } from './runs.js';
+import type { ClusterSettings } from './settings.js';
+
+export interface Sharing {
+  cluster: ClusterSettings;
+  /** The same on all the nodes that mean the same crawl. */
+  identity: unknown;
+  folder: NodeFolder;
+  turn?: Turn;
+}
+
+/** Like `crawl`. The summary counts what this node did, and lists the failures of all. */
+export async function sharedCrawl(whole: Task, options: RunOptions, sharing: Sharing): Promise<CrawlSummary> {
+  const { fresh, retryFailed, logger = silentLogger } = options;
+  const task = await crawlerOf(whole, options);
+  const connection = await Connection.open(sharing.cluster, logger);
+  const runs = new SharedRuns(connection, sharing.identity);
+  try {
+    const membership = await runs.join(task, { fresh, retryFailed, turn: sharing.turn });
+    if ('refusal' in membership) throw refusalOf(membership.refusal, whole);
+    announce(membership, options);
+    return await takePart(whole, task, options, { connection, membership, folder: sharing.folder }).finally(() =>
+      connection.tryBriefly(runs.leave(membership.id)),
+    );
+  } finally {
+    connection.close();
+  }
+}
+
+function refusalOf(refusal: JoinRefusal, { file, name }: Task): Error {
+  switch (refusal) {
+    case 'nothing-failed':
+      return new UsageError(`The last shared run of ${file ?? name} left no failed URLs to try again.`);
+    case 'other-task':
+      return new UsageError(
+        `Other nodes are crawling ${name} with other seeds, rules or limits than ${file ?? 'this task'} has. Give every node the same task, or give this one another name.`,
+      );
+    case 'outdated':
+      return new RunError('A later run of the job has begun.');
+  }
+}
+
+function announce({ id, others, edited }: Membership, { fresh, logger = silentLogger }: RunOptions): void {
+  logger.info({ run: id, others }, others > 0 ? `joining run ${id}` : `first node of run ${id}`);
+  if (fresh && others > 0) logger.warn({}, 'other nodes are at work on this run, so --fresh does not give it up');
+  if (edited) logger.warn({}, 'the task was edited since the run began; pages that were visited are not visited again');
+}
+
+async function takePart(
+  whole: Task,
+  task: CrawlTask,
+  options: RunOptions,
+  { connection, membership, folder }: { connection: Connection; membership: Membership; folder: NodeFolder },
+): Promise<CrawlSummary> {
+  const { id, round } = membership;
+  const { stateDir } = folder;
+  if (!wasUsedFor(folder, `${id} ${round}`)) {
+    // What an earlier run's journal has not delivered was never acknowledged, so other nodes have done it.
+    if (hasUnfinishedRun(stateDir)) await (await Journal.open(stateDir, { fresh: true })).close(false);
+    noteUse(folder, `${id} ${round}`);
+  }
+  let frontier: RedisFrontier | undefined;
+  const openFrontier = async (): Promise<RedisFrontier> => {
+    frontier = new RedisFrontier(connection, membership, task);
+    return frontier;
+  };
+  const own = { ...options, stateDir, fresh: false, retryFailed: false, shared: { runId: id, openFrontier } };
+  const summary = await crawl(withOwnFiles(whole, folder, round > 0), own);
+  return frontier?.totals ? withTotals(summary, frontier.totals, round) : summary;
+}
+
+function withTotals(summary: CrawlSummary, { fetched, failures, first }: RunTotals, round: number): CrawlSummary {
+  const unreachable = summary.ending === 'finished' && round === 0 && fetched === 0 && failures.length > 0;
+  const [pages, failed] = [fetched, failures.length].map((count) => count.toLocaleString('en-US'));
+  // What the run left unfetched is counted by one node, so that the nodes' summaries add up.
+  const { 'too-deep': _deep, 'page-budget': _pages, 'time-budget': _time, ...ownSkips } = summary.skipped;
+  return {
+    ...summary,
+    skipped: first ? summary.skipped : ownSkips,
+    ending: unreachable ? 'unreachable' : summary.ending,
+    notes: [...summary.notes, `All nodes together: ${pages} fetched, ${failed} failed.`],
+  };
+}

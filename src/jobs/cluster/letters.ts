@@ -1,0 +1,27 @@
+// What the master and the nodes send each other.
+import type { Allowances } from '../confinement.js';
+import type { Reply, WorkerMessage, WorkOrder } from '../runner.js';
+
+/** Read by whichever master leads. */
+export const MASTER_MAILBOX = 'master';
+
+export const mailboxOf = (node: string): string => `node ${node}`;
+
+/** `worker` names one start of one worker. */
+export type NodeRequest =
+  | { type: 'start'; worker: string; order: WorkOrder; allowed: Allowances }
+  | { type: 'halt'; worker: string }
+  | { type: 'reply'; id: number; reply: Reply };
+
+/** `to` is the id of a process, whose mailbox a later one of the same name inherits. */
+export type ToNode = NodeRequest & { to: string };
+
+export interface ToMaster {
+  from: { name: string; id: string };
+  worker: string;
+  id: number;
+  message: WorkerMessage;
+}
+
+/** What the runs of a job are known by in Redis. */
+export const crawlIdentityOf = (job: string): unknown => ['job', job];

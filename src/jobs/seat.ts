@@ -1,0 +1,48 @@
+// Where a server stands: on its own, or among the masters of a cluster.
+import { hostname } from 'node:os';
+import { type NodeStatus, openLoadMeter, statusOf } from '../cluster/node-status.js';
+import type { Confinement } from './confinement.js';
+import { localRunner } from './local-runner.js';
+import type { Runner } from './runner.js';
+
+const READING_MS = 2000;
+
+/** Starts what only one server may do at a time, such as scheduling, and gives the function that stops it. */
+export type Duties = () => () => Promise<void>;
+
+export interface Seat {
+  runner: Runner;
+  /** Another master was there first. */
+  standby: boolean;
+  nodes(): Promise<NodeStatus[]>;
+  /** Carries out `duties` whenever this server leads. */
+  take(duties: Duties): void;
+  close(): Promise<void>;
+}
+
+export function soleSeat(confinement: Confinement): Seat {
+  const runner = localRunner(confinement);
+  const meter = openLoadMeter();
+  let load = meter.read();
+  const readings = setInterval(() => {
+    load = meter.read();
+  }, READING_MS).unref();
+  let layDown: ReturnType<Duties> | undefined;
+  return {
+    runner,
+    standby: false,
+    async nodes() {
+      const workers = [...runner.workers];
+      const facts = { name: hostname(), role: 'master' as const, jobs: workers.map(({ job }) => job) };
+      return [statusOf(facts, [load, ...workers.flatMap((worker) => worker.load ?? [])])];
+    },
+    take(duties) {
+      layDown = duties();
+    },
+    async close() {
+      clearInterval(readings);
+      meter.close();
+      await layDown?.();
+    },
+  };
+}
