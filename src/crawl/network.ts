@@ -10,6 +10,9 @@ import type { Answer, HostPace } from './host-pace.js';
 import type { RobotsGate } from './robots-gate.js';
 import type { CrawlCounts } from './summary.js';
 
+/** A request holds up its page, and so an interruption. It does not sit out a long rest that a host asks for. */
+const LONGEST_WAIT_MS = 30_000;
+
 export interface NetworkParts {
   client: HttpClient;
   counts: CrawlCounts;
@@ -23,18 +26,21 @@ export interface NetworkParts {
 interface Lane {
   inFlight: number;
   waiting: (() => void)[];
+  lastSentAt: number;
 }
 
 export class Network {
   /** The scheduler keeps its own jobs within each host's limit, but knows nothing of the requests made by `fetch`. */
-  private readonly lanes = new Map<HostPace, Lane>();
+  private readonly lanes = new WeakMap<HostPace, Lane>();
 
   constructor(private readonly parts: NetworkParts) {}
 
   /** For a request that the scheduler has given its turn. */
   send(pace: HostPace, request: HttpRequest, wanted?: Wanted, options?: SendOptions): Promise<HttpResponse> {
     const lane = this.laneOf(pace);
-    if (lane.inFlight >= widthOf(pace)) return this.sendInTurn(pace, request, wanted, options);
+    // A hook may have held the request back until others had gone.
+    const tooSoon = pace.delayMs > 0 && performance.now() < lane.lastSentAt + pace.delayMs;
+    if (tooSoon || lane.inFlight >= widthOf(pace)) return this.sendInTurn(pace, request, wanted, options);
     lane.inFlight++;
     return this.exchange(pace, lane, request, wanted, options);
   }
@@ -67,14 +73,14 @@ export class Network {
     const lane = this.laneOf(pace);
     if (lane.inFlight < widthOf(pace)) lane.inFlight++;
     else await new Promise<void>((enter) => lane.waiting.push(enter));
-    const signal = options?.signal;
-    // The turn is not booked ahead, so that a request that is given up costs its host none.
-    while (!signal?.aborted && pace.readyAt > performance.now()) {
-      await sleep(Math.ceil(pace.readyAt - performance.now()), undefined, { signal }).catch(() => {});
+    try {
+      // The turn is not booked ahead, so that a request that is given up costs its host none.
+      while (pace.readyAt > performance.now()) await restFor(pace, options?.signal);
+    } catch (error) {
+      this.leave(pace, lane);
+      throw error;
     }
-    if (!signal?.aborted) return this.exchange(pace, lane, request, wanted, options);
-    this.leave(pace, lane);
-    throw aborted();
+    return this.exchange(pace, lane, request, wanted, options);
   }
 
   private async exchange(
@@ -87,6 +93,7 @@ export class Network {
     const { client, counts, logger } = this.parts;
     const began = performance.now();
     pace.started(began);
+    lane.lastSentAt = began;
     counts.requests++;
     try {
       const response = await client.send(request, wanted, options);
@@ -108,16 +115,24 @@ export class Network {
   }
 
   private laneOf(pace: HostPace): Lane {
-    const lane = this.lanes.get(pace) ?? { inFlight: 0, waiting: [] };
-    this.lanes.set(pace, lane);
+    let lane = this.lanes.get(pace);
+    if (lane === undefined) {
+      lane = { inFlight: 0, waiting: [], lastSentAt: -Infinity };
+      this.lanes.set(pace, lane);
+    }
     return lane;
   }
 
   private leave(pace: HostPace, lane: Lane): void {
     lane.inFlight--;
     for (; lane.waiting.length > 0 && lane.inFlight < widthOf(pace); lane.inFlight++) lane.waiting.shift()?.();
-    if (lane.inFlight === 0) this.lanes.delete(pace);
   }
+}
+
+async function restFor(pace: HostPace, signal: AbortSignal | undefined): Promise<void> {
+  const restMs = Math.ceil(pace.readyAt - performance.now());
+  if (restMs > pace.delayMs + LONGEST_WAIT_MS) throw new HttpError('timeout', 'its host has asked for a rest', true);
+  await sleep(restMs, undefined, { signal }).catch(() => Promise.reject(aborted()));
 }
 
 /** A host that is held for a challenge must still take the requests that answer it. */

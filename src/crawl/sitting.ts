@@ -13,7 +13,7 @@ import type { Stop } from './engine.js';
 import type { CrawlControl, FoundLink } from './hooks.js';
 import { whyNothingStored } from './notes.js';
 import { shapeOf } from './request-shape.js';
-import type { CrawlProgress, CrawlSummary, CrawlTotals } from './summary.js';
+import type { CrawlProgress, CrawlSummary, CrawlTotals, HostHealth } from './summary.js';
 
 const PROGRESS_MS = 250;
 /** Ranking the hosts is slow in a crawl of very many. */

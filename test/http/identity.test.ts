@@ -11,11 +11,8 @@ import { html, redirect, startSite } from '../support/site.js';
 import { open, SETTINGS } from './helpers.js';
 
 function header(name: string, request: HttpRequest, seed = 'http://a.test/'): string | undefined {
-  const builder = new RequestBuilder(
-    { ...SETTINGS, auth: { type: 'bearer', token: 't' } },
-    [new URL(seed)],
-    new Cookies(),
-  );
+  const builder = new RequestBuilder({ ...SETTINGS, auth: { type: 'bearer', token: 't' } }, new Cookies());
+  builder.trust(new URL(seed));
   return valuesOf(builder.build(request, originOf(request.url)).headers, name)[0];
 }
 

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
+import { silentLogger } from '../../src/logger.js';
 import { crawlSite, inTurn, numbered } from '../crawl/support.js';
 import { scratch } from '../support/scratch.js';
 import { html, links, redirect, reply, startSite } from '../support/site.js';
@@ -74,6 +75,15 @@ test('a site that refuses the password without saying so is not asked for ever',
   const seeds = site.members.map((path) => site.origin + path);
   await expect(crawlMembers(site, { seeds })).rejects.toThrow(/lets no page in/);
   expect(site.paths().filter((path) => path === '/session')).toHaveLength(4);
+});
+
+test('the requests that waited for a login still keep to delayMs', async () => {
+  const site = await startLoginSite({ lifetime: 2, pages: 6 });
+  const sentAt: number[] = [];
+  const debug = ({ ms }, message) => void (message === 'response' && sentAt.push(performance.now() - ms));
+  await crawlMembers(site, { delayMs: 30 }, { logger: { ...silentLogger, debug } });
+  const gaps = sentAt.sort((a, b) => a - b).map((at, index) => at - (sentAt[index - 1] ?? -Infinity));
+  expect(Math.min(...gaps)).toBeGreaterThan(15);
 });
 
 test('a login page that is down for a moment is tried again', async () => {

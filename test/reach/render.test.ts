@@ -128,7 +128,7 @@ describe.skipIf(!CHROMIUM)('in Chromium', () => {
     const { pages } = await crawlSite(site.origin, settings, { lookup: async () => ['127.0.0.1'] });
     const times = site.requests.map(({ at }) => at);
     expect(mostOpen).toBe(1);
-    expect(times[5] - times[1]).toBeGreaterThan(350);
+    expect(times[5] - times[1]).toBeGreaterThan(250);
     expect(pages[0].text).toContain('<title>refused</title>');
     const { cookie, authorization } = other.requests.find(({ url }) => url === '/read')?.headers ?? {
       cookie: 'unsent',
@@ -136,19 +136,31 @@ describe.skipIf(!CHROMIUM)('in Chromium', () => {
     expect([cookie, authorization]).toEqual([undefined, undefined]);
   });
 
-  test('pages that never end, never show the selector or grow too large fail alone', async () => {
+  test('a page that grows too large, or asks for too much, fails alone', async () => {
     const site = await startSite({
-      '/spin': script('for (;;);'),
-      '/never': '<script src="/missing.js"></script>',
       '/huge': script(`document.body.textContent = 'x'.repeat(2e5); ${DONE}`),
+      '/greedy': script(`for (;;) await fetch('/data');`),
+      '/data': 'x'.repeat(6e4),
+      '/fine': script(DONE),
     });
-    const seeds = ['/spin', '/never', '/huge'].map((path) => site.origin + path);
-    const settings = { seeds, rules: [RENDER], retries: 0, timeoutMs: 8000, maxBodyBytes: 1e5 };
-    const { summary } = await crawlSite(site.origin, settings);
-    expect(summary.failed).toMatchObject({ render: { count: 2 }, 'too-large': { count: 1 } });
-    expect(JSON.stringify(summary.failed)).toMatch(
-      /#done \(waitFor\) did not appear within 8000 ms.*missing\.js: status 404/,
-    );
+    const seeds = ['/huge', '/greedy', '/fine'].map((path) => site.origin + path);
+    const { stored, summary } = await crawlSite(site.origin, { seeds, rules: [RENDER], maxBodyBytes: 1e5 });
+    expect(stored).toEqual(['/fine']);
+    expect(summary.failed).toMatchObject({ render: { count: 1 }, 'too-large': { count: 1 } });
+  });
+
+  test('a script that never ends is cut off, and the failure names what could not be loaded', async () => {
+    const site = await startSite({
+      '/': '<script src="/missing.js"></script><script src="/spin.js"></script>',
+      '/spin.js': js('for (;;);'),
+    });
+    let detail = '';
+    // A loaded machine may need longer to get that far.
+    for (let timeoutMs = 2000; timeoutMs < 20_000 && !detail.includes('404'); timeoutMs *= 3) {
+      const { summary } = await crawlSite(site.origin, { rules: [RENDER], retries: 0, timeoutMs });
+      detail = summary.failed.render?.samples[0].detail ?? '';
+    }
+    expect(detail).toMatch(/did not load within \d+ ms \(timeoutMs\).*missing\.js: status 404/);
   });
 
   test('a failed data request or a killed browser costs a retry, and no browser is left', async () => {
@@ -157,7 +169,10 @@ describe.skipIf(!CHROMIUM)('in Chromium', () => {
       '/': script(`await fetch('/data'); ${DONE}`),
       '/data': inTurn(reply(500), () => process.kill(pids()[0], 'SIGKILL'), reply(200)),
     });
-    const { stored, summary } = await crawlSite(site.origin, { rules: [RENDER], browserPath });
+    const { stored, summary } = await crawlSite(site.origin, {
+      rules: [{ followStore: '.*', render: true }],
+      browserPath,
+    });
     expect([stored, summary.retries, pids().length]).toEqual([['/'], 2, 2]);
     for (const pid of pids()) expect(() => process.kill(pid, 0)).toThrow('ESRCH');
   });

@@ -33,6 +33,7 @@ test.each([
   ['one column with bare commas', 's.csv', `url\n${A}\n${B}\n`],
   ['one column and no heading', 's.csv', `${A}\n${B}\n`],
   ['semicolons under a title', 's.csv', `My list;\n\nname;URL\n"a;\nb";${A}\n;\nc;${B}\n`, 'url'],
+  ['one column under a title', 's.csv', `My list\n\nurl\n${A}\n${B}\n`],
   ['a sep line', 's.csv', `sep=|\nurl|n\n${A}|1\n${B}|2`],
   ['tabs', 's.txt', `n\t网址\n1\t${A}\n2\t${B}`, '网址'],
   ['a column by number', 's.csv', `http://x.example/,"${A}"\nhttp://y.example/, ${B}`, '2'],
@@ -57,6 +58,12 @@ test.each([
   ['PK\x03\x04\0\0', undefined, /not text/],
 ])('%j is refused', async (content, column, message) => {
   await expect(seedsIn('s.csv', content, column)).rejects.toThrow(message);
+});
+
+test('a first row that lacks its scheme is reported, not taken for a heading', async () => {
+  expect((await seedsIn('s.csv', `example.org/a\n${A}`)).warnings).toEqual([
+    expect.stringMatching(/s\.csv:1: not a URL/),
+  ]);
 });
 
 test('URLs come back out of any CSV file', async () => {

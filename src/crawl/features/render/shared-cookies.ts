@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import type { BrowserContext } from 'playwright-core';
 import type { Cookies } from '../../../http/cookies.js';
 
@@ -5,13 +6,24 @@ import type { Cookies } from '../../../http/cookies.js';
 export class SharedCookies {
   /** What both sides were last known to hold. */
   private readonly agreed = new Map<string, string>();
+  /** Else a value that is being replaced could be read back as a script's. */
+  private readonly oneAtATime = pLimit(1);
 
   constructor(
     private readonly jar: Cookies,
     private readonly context: BrowserContext,
   ) {}
 
-  async lend(url: string): Promise<void> {
+  lend(url: string): Promise<void> {
+    return this.oneAtATime(() => this.copyToBrowser(url));
+  }
+
+  /** Takes in those that scripts have set. */
+  collect(): Promise<void> {
+    return this.oneAtATime(() => this.copyToJar());
+  }
+
+  private async copyToBrowser(url: string): Promise<void> {
     for (const { key: name, value, domain: host, hostOnly, path, secure } of this.jar.visibleTo(url)) {
       const cookie = { name, value, domain: `${hostOnly ? '' : '.'}${host}`, path: path ?? '/', secure };
       if (!this.note(cookie)) continue;
@@ -20,8 +32,7 @@ export class SharedCookies {
     }
   }
 
-  /** Takes in those that scripts have set. */
-  async collect(): Promise<void> {
+  private async copyToJar(): Promise<void> {
     for (const cookie of await this.context.cookies()) {
       if (!this.note(cookie)) continue;
       const { name, value, domain, path, secure, expires } = cookie;

@@ -4,6 +4,7 @@ import type { Page, Request, Route } from 'playwright-core';
 import { messageOf } from '../../../errors.js';
 import { HttpError, type HttpRequest, type HttpResponse } from '../../../http/exchange.js';
 import { normalizeUrl } from '../../../http/url.js';
+import type { CrawlRequest } from '../../hooks.js';
 import type { Resources } from './resources.js';
 import type { SharedCookies } from './shared-cookies.js';
 
@@ -16,7 +17,7 @@ const NOT_FOR_THE_BROWSER = /^(?:set-cookie|content-encoding|content-length|tran
 
 export interface TrafficParts {
   page: Page;
-  request: HttpRequest;
+  request: CrawlRequest;
   /** Already fetched, and handed to the browser as the page. */
   response: HttpResponse;
   resources: Resources;
@@ -106,10 +107,11 @@ export class Traffic {
     return response;
   }
 
-  /** Without its own site's scripts or data, a page is an empty shell. Another site's outage is seldom its loss. */
+  /** Without its own site's scripts or data a page may be an empty shell, unless `waitFor` shows that it is not. */
   private noteOutage(asked: Request, what: string): void {
-    const isOwn = new URL(asked.url()).origin === new URL(this.parts.request.url).origin;
-    if (isOwn && asked.resourceType() !== 'other')
+    const { url, rule } = this.parts.request;
+    const isOwn = new URL(asked.url()).origin === new URL(url).origin;
+    if (isOwn && rule?.waitFor === undefined && asked.resourceType() !== 'other')
       this.fail(`${asked.url()}, which the page loads, failed: ${what}`, true);
   }
 

@@ -8,6 +8,7 @@ import { type SeedLine, WEB_ADDRESS } from './lines.js';
 
 const DELIMITERS = ['\t', ';', '|', ','];
 const SAMPLED_ROWS = 200;
+const BARE_ADDRESS = /^[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}(?:[:/]|$)/i;
 const BATCH_ROWS = 2000;
 const LENIENT = { record_delimiter: '\n', relax_column_count: true, relax_quotes: true, ltrim: true } as const;
 
@@ -25,10 +26,14 @@ export function layoutOf(file: string, sample: string, name: string | undefined)
   const delimiter = delimiterOf(sample);
   const rows = rowsOf(sample, delimiter).filter(({ record }) => record.some((cell) => cell.trim() !== ''));
   const firstData = rows.findIndex(({ record }) => record.some(isUrl));
-  const above = firstData < 0 ? rows : rows.slice(0, firstData);
+  // A URL that lacks its scheme is a bad line to report, and no heading.
+  const above = rows
+    .slice(0, firstData < 0 ? undefined : firstData)
+    .filter(({ record }) => !record.some((cell) => BARE_ADDRESS.test(cell)));
   const widest = Math.max(...above.map(filledCells));
   const isNamed = (cell: string): boolean => cell.trim().toLowerCase() === name?.toLowerCase();
-  const heading = rows.find(({ record }) => record.some(isNamed)) ?? above.find((row) => filledCells(row) === widest);
+  const heading =
+    rows.find(({ record }) => record.some(isNamed)) ?? above.findLast((row) => filledCells(row) === widest);
   const headings = heading?.record.map((cell) => cell.trim()) ?? [];
   const headingLine = heading?.info.lines ?? 0;
   const refuse = (message: string): TaskError => new TaskError([{ file, line: headingLine || 1, message }]);
@@ -77,7 +82,8 @@ function delimiterOf(sample: string): string {
   const scores = DELIMITERS.map((delimiter) => {
     const rows = rowsOf(sample, delimiter).map(({ record }) => record);
     const data = rows.filter((record) => record.some(isUrl));
-    const above = rows.slice(0, Math.max(0, rows.indexOf(data[0])));
+    if (data.length === 0) return Math.max(0, ...rows.map(({ length }) => length));
+    const above = rows.slice(0, rows.indexOf(data[0]));
     // Under a heading of one cell, a delimiter is part of a URL.
     if (above.length > 0 && above.every(({ length }) => length === 1) && data.every(([first]) => isUrl(first)))
       return 0;
