@@ -1,4 +1,4 @@
-// Compiles src/ into dist/. With --install, first installs the dependencies if they are missing.
+// Compiles src/ into dist/, and bundles the commands. With --install, first installs the dependencies if they are missing.
 import { spawnSync } from 'node:child_process';
 import { cpSync, existsSync } from 'node:fs';
 
@@ -15,3 +15,4 @@ if (process.argv.includes('--install') && !existsSync(COMPILER)) {
 const pageStatus = run(process.execPath, [COMPILER, '-p', PAGE, '--noEmit', 'false', '--noCheck', '--noResolve']);
 cpSync(PAGE, 'dist/console/page', { recursive: true, filter: (path) => !/\.(?:ts|json)$/.test(path) });
 process.exitCode = run(process.execPath, [COMPILER]) || pageStatus;
+await (await import('./bundle.mjs')).bundle();

@@ -1,5 +1,6 @@
+import { existsSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { isAbsolute, resolve } from 'node:path';
+import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { messageOf, TaskError } from '../errors.js';
 import type { PluginSpec } from '../task/task.js';
@@ -27,7 +28,7 @@ export async function loadPlugin<T>(spec: PluginSpec, methods: string[]): Promis
     new TaskError([{ ...spec.place, message: `plugin ${spec.module} ${message}` }]);
   let instance: Record<string, unknown> | undefined;
   try {
-    const module = await import(locate(spec));
+    const module = await (await import('./import-module.js')).importModule(locate(spec));
     instance = await instantiate(module.default ?? module, structuredClone(spec.properties));
   } catch (error) {
     throw refuse(`cannot be loaded: ${messageOf(error).split('\n')[0]}`);
@@ -45,10 +46,25 @@ function locate({ module, place }: PluginSpec): string {
     try {
       return pathToFileURL(createRequire(resolve(from)).resolve(module)).href;
     } catch {
-      // Try the next place.
+      const entry = importOnlyEntry(module, resolve(from));
+      if (entry) return pathToFileURL(entry).href;
     }
   }
   return module;
+}
+
+/** Node resolves from a given folder only as `require` would, which misses a package that exports just for `import`. */
+function importOnlyEntry(module: string, from: string): string | undefined {
+  const [, name, subpath] = /^((?:@[^/]+\/)?[^/]*)(.*)$/.exec(module) ?? [];
+  const manifests = createRequire(from)
+    .resolve.paths(name)
+    ?.map((modules) => join(modules, name, 'package.json'));
+  const manifest = manifests?.find(existsSync);
+  if (manifest === undefined) return undefined;
+  const { exports } = JSON.parse(readFileSync(manifest, 'utf8'));
+  let target = exports?.[`.${subpath}`] ?? (subpath === '' ? exports : undefined);
+  while (target && typeof target === 'object') target = target.node ?? target.import ?? target.default;
+  return target && join(dirname(manifest), target);
 }
 
 function instantiate(exported: unknown, properties: object): Record<string, unknown> | undefined {

@@ -1,0 +1,71 @@
+// Joins the commands' code into one file, since finding and loading 150 modules takes longer than a short crawl.
+// The library (dist/index.js) and the worker threads use the separate files.
+import { readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { relative, resolve } from 'node:path';
+import { build } from 'esbuild';
+
+const OUTPUT = 'dist/cli/bundle.js';
+/** The libraries that every run needs. The others are loaded from node_modules, if and when they are needed. */
+const JOINED = ['commander', 'fast-xml-parser', 'undici/lib/dispatcher/client.js', 'yaml', 'zod/v3'];
+/** The bundle has no `import()` of its own, so the one module that needs it for plugins stays outside. */
+const PLUGIN_IMPORTER = /import-module\.js$/;
+
+const ownCode = {
+  name: 'own code',
+  setup(bundler) {
+    bundler.onResolve({ filter: PLUGIN_IMPORTER }, () => ({ path: '../plugins/import-module.js', external: true }));
+    bundler.onResolve({ filter: /^[^.#]/ }, ({ path, importer, kind }) => {
+      const stays = kind !== 'entry-point' && !importer.includes('node_modules') && !JOINED.includes(path);
+      return stays ? { path, external: true } : undefined;
+    });
+    bundler.onLoad({ filter: /\.js$/ }, ({ path }) => {
+      const place = relative(resolve('dist/cli'), path).replaceAll('\\', '/');
+      if (place.includes('node_modules')) return undefined;
+      // esbuild follows only a plain `require`, and each module must still know where its own file is.
+      const contents = readFileSync(path, 'utf8')
+        .replace(/^const require = createRequire\(import\.meta\.url\);$/m, '')
+        .replaceAll("createRequire(import.meta.url)('", "require('")
+        .replaceAll('import.meta.url', `new URL('${place}', require('node:url').pathToFileURL(__filename)).href`);
+      return { contents };
+    });
+  },
+};
+
+function licencesOf(inputs) {
+  const folders = new Set(inputs.map((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path)?.[0]).filter(Boolean));
+  const texts = [...folders].sort().map((folder) => {
+    const { name, version, license } = JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'));
+    const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
+    return `${name} ${version} (${license})\n\n${file ? readFileSync(`${folder}/${file}`, 'utf8') : ''}`;
+  });
+  return texts.join('\n\n');
+}
+
+/** ASCII is read without decoding. esbuild escapes strings by itself, and leaves regexes. */
+const asAscii = (code) =>
+  code.replace(/[^\0-\x7f]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+
+export async function bundle() {
+  const { outputFiles, metafile } = await build({
+    entryPoints: ['./dist/cli/main.js'],
+    bundle: true,
+    platform: 'node',
+    format: 'cjs',
+    target: 'node20',
+    supported: { 'dynamic-import': false },
+    // The launcher calls this function, so that it need not copy the source to wrap it.
+    banner: { js: "(function (module, require, __filename) { 'use strict';" },
+    footer: { js: '})' },
+    plugins: [ownCode],
+    minifyWhitespace: true,
+    lineLimit: 200,
+    legalComments: 'none',
+    metafile: true,
+    write: false,
+    logLevel: 'error',
+  });
+  writeFileSync('dist/cli/bundle.LICENSES.txt', licencesOf(Object.keys(metafile.inputs)));
+  // A command that starts meanwhile sees the old file or the new.
+  writeFileSync(`${OUTPUT}.${process.pid}`, asAscii(outputFiles[0].text));
+  renameSync(`${OUTPUT}.${process.pid}`, OUTPUT);
+}
