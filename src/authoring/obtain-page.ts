@@ -3,9 +3,8 @@ import { readFileSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import type { ArchivedPage } from '../archive/page.js';
 import { readArchives } from '../archive/read-archives.js';
-import type { CrawlHooks, FoundLink } from '../crawl/hooks.js';
+import type { CrawlHooks } from '../crawl/hooks.js';
 import { isRedirect } from '../crawl/redirect.js';
-import { shapeOf } from '../crawl/request-shape.js';
 import { fileError, messageOf, RunError, UsageError } from '../errors.js';
 import { decodeText } from '../http/charset.js';
 import { dedupeKey } from '../http/dedupe-key.js';
@@ -106,14 +105,14 @@ async function fetchAll(addresses: string[], { task, logger, signal }: ObtainOpt
     task?.crawl ?? (defineTask({ crawl: { seeds: addresses, delayMs: DEFAULT_DELAY_MS } }).crawl as CrawlTask);
   const pages: Pages = new Map();
   const redirects = new Map<string, string>();
-  const seeds = urls.map((url): FoundLink => {
-    const seed = settings.seeds.find((candidate) => candidate.url === url);
-    return { url, ...(seed && shapeOf(seed)) };
-  });
+  const seeds = settings.seeds.filter(({ url }) => urls.includes(url));
+  async function* others(): AsyncGenerator<string[]> {
+    yield urls.filter((url) => !seeds.some((seed) => seed.url === url));
+  }
   const summary = await trialCrawl(
-    { ...settings, seeds: [], retries: Math.min(settings.retries, MAX_RETRIES) },
-    collector(seeds, pages, redirects),
-    { logger, signal, trustedSeeds: trustedSites(settings, urls) },
+    { ...settings, seeds, retries: Math.min(settings.retries, MAX_RETRIES) },
+    collector(pages, redirects),
+    { logger, signal, moreSeeds: others(), trustedSeeds: trustedSites(settings, urls) },
   );
   return new Map(
     urls.map((url) => {
@@ -134,11 +133,10 @@ function trustedSites({ seeds, sitemaps, auth, headers }: CrawlTask, urls: strin
   return hasCredentials && own.length > 0 ? own : [...own, ...urls];
 }
 
-/** Fetches `seeds` and nothing else. */
-function collector(seeds: FoundLink[], pages: Pages, redirects: Map<string, string>): CrawlHooks {
+/** Keeps each page, and follows none of its links. */
+function collector(pages: Pages, redirects: Map<string, string>): CrawlHooks {
   return {
     name: 'obtain',
-    onStart: (crawl) => crawl.addSeeds(seeds),
     onResponse({ status, headers }, { url }) {
       const next = isRedirect(status) && resolveLocation(headers.location ?? '', url);
       if (next) redirects.set(url, next);

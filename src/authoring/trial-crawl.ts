@@ -8,7 +8,7 @@ import type { CrawlSummary } from '../crawl/summary.js';
 import { bloomPathOf } from '../memory/bloom-file.js';
 import type { CrawlTask, FilterRule } from '../task/crawl-task.js';
 
-export type TrialOptions = Pick<RunOptions, 'logger' | 'signal' | 'trustedSeeds' | 'moreSeeds'>;
+export type TrialOptions = Pick<RunOptions, 'logger' | 'signal' | 'trustedSeeds' | 'moreSeeds' | 'onProgress'>;
 
 /**
  * A crawl that fetches as `task` would and leaves nothing behind: no archive, history or state. Its rules only

@@ -1,0 +1,119 @@
+// What is known of a site so far, and which page would add most to that.
+import { getPublicSuffix } from 'tough-cookie';
+import type { Anchor, PageDigest } from './page-digest.js';
+import { areKin, groupByShape, type Shape } from './shapes.js';
+import { isChore, isFile, isHeadline, isReordering, isTracking } from './vocabulary.js';
+
+const PAGES_PER_SHAPE = 3;
+const MAX_LINKS = 5000;
+/** Only the largest shapes are worth a request, or a rule. */
+const MAX_SHAPES = 200;
+const PAGING_WORTH = 3;
+
+export interface KnownLink {
+  anchors: Anchor[];
+  /** Whether it lies in the part of the site that the seed stands for. Only details are taken from elsewhere. */
+  inside: boolean;
+}
+
+export class Survey {
+  /** By the URL that was linked, without its tracking parameters. */
+  readonly pages = new Map<string, PageDigest>();
+  readonly links = new Map<string, KnownLink>();
+  readonly asked = new Set<string>();
+  readonly trackingParams = new Set<string>();
+  /** Links such as "log in" and "about us", which are never requested, and whether a headline casts doubt on that. */
+  private readonly choreLinks = new Map<string, boolean>();
+  private readonly seed: URL;
+  private readonly folder: string;
+  private readonly domain: string;
+
+  /** `start` is the seed's page, after any redirects. */
+  constructor(readonly start: PageDigest) {
+    this.seed = new URL(start.url);
+    this.folder = this.seed.pathname.replace(/[^/]*\.[^/]*$/, '');
+    this.domain = domainOf(this.seed);
+    this.links.set(this.plain(start.url), { anchors: [], inside: true });
+    this.add(start.url, start);
+  }
+
+  isOnSite(url: URL): boolean {
+    return url.port === this.seed.port && (url.hostname === this.seed.hostname || domainOf(url) === this.domain);
+  }
+
+  add(linked: string, page: PageDigest): void {
+    const key = this.plain(linked);
+    this.asked.add(key);
+    this.pages.set(key, page);
+    for (const anchor of page.anchors) anchor.url = this.plain(anchor.url);
+    if (this.links.get(key)?.inside) for (const anchor of page.anchors) this.addLink(anchor);
+  }
+
+  /** The largest first. */
+  shapes(): Shape[] {
+    const shapes = groupByShape([...this.links.keys()], this.folder);
+    return shapes.sort((a, b) => this.worthOf(b) - this.worthOf(a)).slice(0, MAX_SHAPES);
+  }
+
+  chores(): string[] {
+    return [...this.choreLinks].flatMap(([url, headlined]) => (headlined ? [] : [url]));
+  }
+
+  anchorsTo({ urls }: Shape): Anchor[] {
+    return urls.flatMap((url) => this.links.get(url)?.anchors ?? []);
+  }
+
+  /** Takes a URL of the shape that is largest for how little is known of it and its kin. */
+  takeNext(): string | undefined {
+    const shapes = this.shapes().map((shape) => ({
+      shape,
+      asked: shape.urls.filter((url) => this.asked.has(url)).length,
+    }));
+    const open = shapes.filter(({ shape, asked }) => asked < Math.min(shape.urls.length, PAGES_PER_SHAPE));
+    const ranked = open.map(({ shape, asked }) => {
+      const kinAsked = shapes.filter((other) => other.asked > 0 && areKin(shape, other.shape)).length;
+      return { shape, asked, score: (1 + this.worthOf(shape)) / (1 + 4 * asked + kinAsked / 4) };
+    });
+    const [best] = ranked.sort((a, b) => b.score - a.score);
+    if (best === undefined) return undefined;
+    const left = best.shape.urls.filter((url) => !this.asked.has(url));
+    const url = left[Math.floor((left.length * best.asked) / PAGES_PER_SHAPE)];
+    this.asked.add(url);
+    return url;
+  }
+
+  private worthOf(shape: Shape): number {
+    return Math.log2(shape.urls.length + 1) + (this.anchorsTo(shape).some(({ paging }) => paging) ? PAGING_WORTH : 0);
+  }
+
+  private addLink(anchor: Anchor): void {
+    const url = new URL(anchor.url);
+    if (!this.isOnSite(url) || url.username !== '' || isFile(url) || (isReordering(url) && !anchor.paging)) return;
+    if (isChore(url, this.folder))
+      this.choreLinks.set(anchor.url, this.choreLinks.get(anchor.url) || isHeadline(anchor));
+    else if (this.links.has(anchor.url)) this.links.get(anchor.url)?.anchors.push(anchor);
+    else if (this.links.size < MAX_LINKS)
+      this.links.set(anchor.url, { anchors: [anchor], inside: anchor.paging || this.isInside(url) });
+  }
+
+  /** A site's front page stands for its subdomains too. */
+  private isInside({ hostname, pathname }: URL): boolean {
+    const isFront = this.folder === '/' && this.seed.hostname.replace(/^www\./, '') === this.domain;
+    return (isFront || hostname === this.seed.hostname) && pathname.startsWith(this.folder);
+  }
+
+  private plain(url: string): string {
+    const [path, query] = url.split(/\?(.*)/s);
+    if (query === undefined) return url;
+    const kept = query.split('&').filter((parameter) => {
+      const [name] = parameter.split('=', 1);
+      if (isTracking(name)) this.trackingParams.add(name.replace(/^utm_.*/i, 'utm_*'));
+      return !isTracking(name);
+    });
+    return kept.length === 0 ? path : `${path}?${kept.join('&')}`;
+  }
+}
+
+function domainOf({ hostname }: URL): string {
+  return getPublicSuffix(hostname, { allowSpecialUseDomain: true, ignoreError: true }) ?? hostname;
+}

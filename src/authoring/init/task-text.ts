@@ -1,0 +1,83 @@
+// The commented YAML of a new task.
+import { stringify } from 'yaml';
+import type { ProposedRule } from './patterns.js';
+
+export interface Draft {
+  name: string;
+  seed: string;
+  /** The user name that the address had. Its password is never written. */
+  user?: string;
+  avoided: string[];
+  rules: ProposedRule[];
+  ignoreParams: string[];
+  delayMs: number;
+}
+
+const ACTIONS = { detail: 'store', both: 'followStore', list: 'follow' } as const;
+const MAX_EXAMPLE_LENGTH = 100;
+
+export function taskText({ name, seed, user, avoided, rules, ignoreParams, delayMs }: Draft): string {
+  const archive = scalar(`crawled-pages/${name}`);
+  return [
+    `# Written by "crawlerengine init" from a sample of the site. Edit it freely.`,
+    'crawl:',
+    `  seeds: ${scalar(seed)}`,
+    ...(user === undefined ? [] : ['  auth:', `    user: ${scalar(user)}`, `    password: \${SITE_PASSWORD}`]),
+    '  # A pattern is a regex for the whole URL. The first that matches decides; other links are left alone.',
+    '  rules:',
+    ...avoidLines(avoided),
+    ...rules.flatMap(ruleLines),
+    ...(ignoreParams.length > 0 ? [`  ignoreParams: ${scalar(ignoreParams.join(', '))}`] : []),
+    '  savers:',
+    `    - pages: ${archive}`,
+    '  # Milliseconds between two requests to one host.',
+    `  delayMs: ${delayMs}`,
+    '  # For a first look at a large site:',
+    '  # maxPages: 100',
+    '  # To fetch only new pages on later runs:',
+    `  # bloomPath: ${scalar(`${name}.bf`)}`,
+    '',
+    'extract:',
+    `  source: ${archive}`,
+    '  rules:',
+    '    - table: articles',
+    "      # Finds each page's url, title, author, date and content by itself. For other values, put the fields",
+    '      # that "crawlerengine learn" prints in its place.',
+    '      processor: article',
+    '  sinks:',
+    `    - sql: ${scalar(`sqlite:${name}.sqlite`)}`,
+    '      # A page that is extracted again replaces its row.',
+    '      keyColumns: url',
+    '',
+  ].join('\n');
+}
+
+function avoidLines(patterns: string[]): string[] {
+  if (patterns.length === 0) return [];
+  return [
+    '    # Pages about the site or an account, which a rule below would take.',
+    '    - avoid:',
+    ...patterns.map((pattern) => `        - ${scalar(pattern)}`),
+  ];
+}
+
+function ruleLines({ role, paging, pattern, urls }: ProposedRule): string[] {
+  const kinds = {
+    detail: 'Detail pages',
+    both: 'Detail pages that lead to further ones',
+    list: paging ? 'Paging' : 'Lists',
+  };
+  const example = urls[0].length > MAX_EXAMPLE_LENGTH ? `${urls[0].slice(0, MAX_EXAMPLE_LENGTH)}...` : urls[0];
+  return [
+    `    # ${kinds[role]}: ${urls.length} seen, such as ${example}`,
+    `    - ${ACTIONS[role]}: ${scalar(pattern)}`,
+  ];
+}
+
+/** Text that stays itself, through both YAML and the filling of placeholders. */
+function scalar(text: string): string {
+  return stringify(
+    text.replaceAll('${', () => '$${'),
+    { lineWidth: 0, singleQuote: true },
+  ).trimEnd();
+}

@@ -1,0 +1,96 @@
+// What a task would make of one page, as plain data. Nothing is stored.
+import type { ArchivedPage } from '../archive/page.js';
+import { previewExtraction } from '../extract/preview.js';
+import { isEmpty } from '../extract/values.js';
+import type { Json } from '../json.js';
+import type { CrawlTask } from '../task/crawl-task.js';
+import type { ExtractTask } from '../task/extract-task.js';
+import type { Task } from '../task/task.js';
+import { isWebAddress } from './obtain-page.js';
+import type { TrialOptions } from './trial-crawl.js';
+import { tryLinks } from './try-links.js';
+import { Judge, type Verdict } from './verdicts.js';
+
+/** Gives the links of a file something to be relative to, when the task has no seed. */
+const NO_ADDRESS = 'http://site.invalid/';
+
+export interface Trial {
+  url: string;
+  /** What the crawl does with the page itself. Absent when the task has no crawl, or the page no web address. */
+  verdict?: Verdict;
+  /** When false, `links` say what would happen if it did. */
+  followsLinks: boolean;
+  links: Verdict[];
+  extraction?: TrialExtraction;
+}
+
+export interface TrialExtraction {
+  /** The index of the rule that handled the page. */
+  rule?: number;
+  description?: string;
+  table?: string;
+  rows: Record<string, Json>[];
+  /** Why each empty field is empty. `field` is `''` when there is no row at all. */
+  hints: { field: string; message: string }[];
+  /** The rules that suit the page and failed on it. */
+  passedOver: { rule: number; message: string }[];
+  failure?: string;
+}
+
+/** A page with no web address suits every extraction rule, and its links are taken as those of the first seed. */
+export async function tryPage(task: Task, page: ArchivedPage, options: TrialOptions = {}): Promise<Trial> {
+  const crawled = task.crawl ? await tryCrawl(task.crawl, page, options) : { followsLinks: false, links: [] };
+  return { url: page.url, ...crawled, extraction: task.extract && (await tryExtraction(task, task.extract, page)) };
+}
+
+async function tryCrawl(
+  task: CrawlTask,
+  page: ArchivedPage,
+  options: TrialOptions,
+): Promise<Pick<Trial, 'verdict' | 'followsLinks' | 'links'>> {
+  const judge = new Judge(task);
+  if (!isWebAddress(page.url)) {
+    const url = task.seeds[0]?.url ?? NO_ADDRESS;
+    return { followsLinks: true, links: await tryLinks(task, { ...page, url }, judge, options) };
+  }
+  const verdict = judge.byRules(page.url);
+  const followsLinks =
+    verdict.action === 'STORE' ? task.followStoredLinks === true || judge.isSeed(page.url) : verdict.action !== 'AVOID';
+  return { verdict, followsLinks, links: await tryLinks(task, page, judge, options) };
+}
+
+async function tryExtraction(task: Task, extract: ExtractTask, page: ArchivedPage): Promise<TrialExtraction> {
+  const rules = isWebAddress(page.url) ? extract.rules : extract.rules.map((rule) => ({ ...rule, pattern: undefined }));
+  const { rule, rows, hints, passedOver, failure } = await previewExtraction(
+    { ...task, extract: { ...extract, rules } },
+    page,
+  );
+  if (rule === undefined) {
+    const patterns = rules.map(({ pattern }, index) => `rule ${index + 1}: ${pattern}`);
+    const message = ["no rule's pattern matches the whole URL", ...patterns].join('\n');
+    return {
+      rows: [],
+      hints: passedOver.length > 0 || failure ? hints : [{ field: '', message }],
+      passedOver,
+      failure,
+    };
+  }
+  const { table, place, processor } = rules[rule];
+  const gaps = rows.flatMap(({ values }) => Object.keys(values).filter((name) => isEmpty(values[name])));
+  const unexplained = [...new Set(gaps)].filter(
+    (name) => !hints.some(({ field }) => `${field}.`.startsWith(`${name}.`)),
+  );
+  const message =
+    processor.type === 'article'
+      ? 'the article processor finds none here; if the page has one, give the rule fields of its own'
+      : 'the page gives it no value';
+  return {
+    rule,
+    description: `rule ${rule + 1}${place ? ` (${place.file}:${place.line})` : ''}: ${processor.type} into ${table}`,
+    table,
+    rows: rows.map(({ values }) => JSON.parse(JSON.stringify(values))),
+    hints: [...hints, ...unexplained.map((field) => ({ field, message }))],
+    passedOver,
+    failure,
+  };
+}
