@@ -5,8 +5,11 @@ import { relative, resolve } from 'node:path';
 import { build } from 'esbuild';
 
 const OUTPUT = 'dist/cli/bundle.js';
-/** The libraries that every run needs. The others are loaded from node_modules, if and when they are needed. */
-const JOINED = ['commander', 'fast-xml-parser', 'undici/lib/dispatcher/client.js', 'yaml', 'zod/v3'];
+/**
+ * The libraries that every run needs. The others are required from node_modules when they are needed, which gives a
+ * wrong default export for one that is an ES module only, as p-limit is.
+ */
+const JOINED = ['commander', 'fast-xml-parser', 'p-limit', 'undici/lib/dispatcher/client.js', 'yaml', 'zod/v3'];
 /** The bundle has no `import()` of its own, so the one module that needs it for plugins stays outside. */
 const PLUGIN_IMPORTER = /import-module\.js$/;
 
