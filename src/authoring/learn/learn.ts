@@ -1,0 +1,203 @@
+// From examples of values to the JHQL that finds them.
+import type { ArchivedPage } from '../../archive/page.js';
+import type { Json } from '../../json.js';
+import type { Value } from '../../sinks/sink.js';
+import { type Candidate, candidatesFor } from './candidates.js';
+import { choose } from './choose.js';
+import { isJsonPage, jsonItemRule, jsonPlaces, jsonRule } from './json-rules.js';
+import { type Field, type List, learnList, listExpression } from './lists.js';
+import { locate, nearestText } from './locate.js';
+import { lineageOf } from './names.js';
+import { cheapest, spread } from './ranking.js';
+import { Sample, type Scope, valuesIn } from './sample.js';
+import { foldTyped, parseWanted, type ValueType } from './wanted.js';
+
+export interface Example {
+  name: string;
+  /** As they stand on the first page. Several make the field a list. */
+  values: string[];
+  type?: ValueType;
+  shape?: Field['shape'];
+}
+
+export interface Lesson {
+  /** Undefined when no value was found. */
+  expression: Json | undefined;
+  /** What it gives on each page. */
+  results: Value[];
+  /** How each field was understood. */
+  notes: { name: string; message: string }[];
+  missing: { name: string; value: string; nearest: string | undefined }[];
+}
+
+/** The rule for one field, or for the several that share the rows of a list. */
+interface Rule {
+  fields: Field[];
+  expression: Json;
+  note: string;
+}
+
+const MAX_OTHER_PAGES = 20;
+
+export function learn(pages: ArchivedPage[], examples: Example[]): Lesson {
+  const scopes = pages.map((page) => new Sample(page).whole);
+  const [taught] = scopes;
+  const { sample } = taught;
+  const values = examples.flatMap((example) => example.values.map(foldTyped));
+  const missing: Lesson['missing'] = [];
+  const fields = examples.flatMap(({ name, values: typed, type, shape }): Field[] => {
+    const wanted = typed.map((value) => parseWanted({ name, values }, value, type));
+    const absent = wanted.filter(
+      (one) =>
+        one.text !== sample.view.url &&
+        jsonPlaces(sample, one).length === 0 &&
+        (isJsonPage(sample) || candidatesFor(taught, one).length === 0),
+    );
+    missing.push(...absent.map(({ text }) => ({ name, value: text, nearest: nearestText(sample, text) })));
+    return absent.length > 0
+      ? []
+      : [{ name, examples: wanted, shape: shape ?? (typed.length > 1 ? 'list' : undefined) }];
+  });
+  const isInJson = ({ examples: [first] }: Field): boolean =>
+    first.text !== sample.view.url && (isJsonPage(sample) || locate(taught, first).length === 0);
+  const rules = [
+    ...learnFromJson(sample, fields.filter(isInJson)),
+    ...learnFromTree(
+      taught,
+      spread(scopes.slice(1), MAX_OTHER_PAGES),
+      fields.filter((field) => !isInJson(field)),
+    ),
+  ].sort((a, b) => fields.indexOf(a.fields[0]) - fields.indexOf(b.fields[0]));
+  const expression = rules.length > 0 ? assemble(rules) : undefined;
+  const notes = rules.map((rule) => ({ name: rule.fields.map(({ name }) => name).join(', '), message: rule.note }));
+  return { expression, results: expression === undefined ? [] : valuesIn(expression, scopes), notes, missing };
+}
+
+/** A list of objects that holds every field is the whole expression, so that each of its items becomes a row. */
+function assemble(rules: Rule[]): Json {
+  if (rules.length === 1 && rules[0].fields.length > 1) return rules[0].expression;
+  const taken = new Set(rules.flatMap(({ fields }) => fields.map(({ name }) => name)));
+  const freeName = (): string => {
+    let name = 'items';
+    for (let number = 2; taken.has(name); number++) name = `items${number}`;
+    taken.add(name);
+    return name;
+  };
+  return Object.fromEntries(
+    rules.map(({ fields, expression }) => [fields.length > 1 ? freeName() : fields[0].name, expression]),
+  );
+}
+
+function learnFromJson(sample: Sample, fields: Field[]): Rule[] {
+  const rules: Rule[] = [];
+  const lists = new Map<string, { field: Field; expression: Json }[]>();
+  for (const field of fields) {
+    const [place] = jsonPlaces(sample, field.examples[0]);
+    const item =
+      field.shape !== 'single' && (isJsonPage(sample) || field.shape === 'list') ? jsonItemRule(place) : undefined;
+    if (item) lists.set(item.from, [...(lists.get(item.from) ?? []), { field, expression: item.expression }]);
+    else
+      rules.push({ fields: [field], expression: jsonRule(place), note: `${place.reading.type}, in the page's JSON` });
+  }
+  for (const [from, columns] of lists) {
+    const select =
+      columns.length === 1
+        ? columns[0].expression
+        : Object.fromEntries(columns.map(({ field, expression }) => [field.name, expression]));
+    rules.push({
+      fields: columns.map(({ field }) => field),
+      expression: { _type: 'list', from, select },
+      note: "a list in the page's JSON",
+    });
+  }
+  return rules;
+}
+
+function learnFromTree(taught: Scope, others: Scope[], fields: Field[]): Rule[] {
+  const isOwnUrl = (field: Field): boolean => field.examples[0].text === taught.sample.view.url;
+  const rules: Rule[] = fields
+    .filter(isOwnUrl)
+    .map((field) => ({ fields: [field], expression: 'context:URL', note: "the page's address" }));
+  const singles = new Map<Field, Candidate>();
+  for (const field of fields.filter((field) => !isOwnUrl(field))) {
+    const [first] = field.examples;
+    singles.set(field, choose(candidatesFor(taught, first), taught, others, first) as Candidate);
+  }
+  const isLonePage = singles.size === 1;
+  for (;;) {
+    const open = [...singles.keys()].filter(({ shape }) => shape !== 'single');
+    const seeds = open.filter((field) => field.shape === 'list' || singles.get(field)?.path.isFragile);
+    // A field with a sure place of its own joins a list only if that place is in the row.
+    const placeOf = (field: Field): number | undefined =>
+      seeds.includes(field) ? undefined : singles.get(field)?.spot.node;
+    const fellows = open.map((field) => ({ ...field, place: placeOf(field) }));
+    const lists = seeds.flatMap(
+      (seed) =>
+        learnList(
+          taught,
+          others,
+          seed,
+          fellows.filter(({ name }) => name !== seed.name),
+        ) ?? [],
+    );
+    const [list] = cheapest(
+      lists.filter((one) => isMeant(one, isLonePage)),
+      1,
+    );
+    if (!list) break;
+    const members = fields.filter((field) => list.columns.some((column) => column.field.name === field.name));
+    rules.push({
+      fields: members,
+      expression: listExpression(
+        list,
+        members.map(({ name }) => name),
+      ),
+      note: describeList(list),
+    });
+    for (const field of members) singles.delete(field);
+  }
+  for (const [field, candidate] of singles) {
+    const caveat =
+      field.shape === 'list' ? '; its values are not in the rows of one list, so this finds only the first' : '';
+    rules.push({ fields: [field], expression: candidate.expression, note: describe(candidate) + caveat });
+  }
+  return rules;
+}
+
+/** Whether a list is what the user had in mind, when they did not say. */
+function isMeant({ set, columns }: List, isLoneField: boolean): boolean {
+  const [{ field, filled, candidate }] = columns;
+  if (field.shape === 'list') return true;
+  const { sample, node } = set.row;
+  const isTrail = /crumb|position|location/i.test(lineageOf(sample, node).split('/').slice(-4).join());
+  const isProse =
+    sample.tree.name(node) === 'p' && (candidate?.spot.body !== undefined || sample.foldedText(node).length > 80);
+  if (isTrail || isProse || filled < 0.7) return false;
+  if (columns.length > 1) return set.alike >= (sample.tree.attribute(node, 'class') ? 2 : 3);
+  const isPlural = /[^su]s$|list|^tag$|^keyword$|列表|标签/i.test(field.name);
+  return isPlural ? set.alike >= 2 : isLoneField && set.alike >= 3;
+}
+
+function describeList({ set, columns }: List): string {
+  const isGuess = columns.every(({ field }) => field.shape !== 'list');
+  const advice = isGuess ? `; for one value only, write --field ${columns[0].field.name}:single=...` : '';
+  return `a list${columns.length > 1 ? ' of objects' : ''}, from the rows ${set.selector}${advice}`;
+}
+
+function describe({ reading, spot, path }: Candidate): string {
+  const { dateFormat, grep } = reading.properties;
+  const what = dateFormat
+    ? `a date written as ${dateFormat}`
+    : spot.number
+      ? 'a number'
+      : reading.type === 'url'
+        ? 'an address'
+        : 'text';
+  const extent = spot.body ? ', the whole body that starts with the value' : grep ? ', cut out of a longer text' : '';
+  const means = path.isLabelled
+    ? 'the label beside it'
+    : path.isFragile
+      ? 'its position, which may differ on other pages'
+      : 'its markup';
+  return `${what}${extent}, found by ${means}`;
+}

@@ -1,0 +1,188 @@
+// The places on a page where a value stands.
+import { type DecimalSeparator, parseDecimal } from '../../extract/jhql/numbers.js';
+import { squeeze } from '../../extract/values.js';
+import { COMMENT, ELEMENT, TEXT } from '../../html/tree.js';
+import { attributeNode, isAttribute, nodeName, ownerElement } from '../../html/xpath/nodes.js';
+import { bodySpots, isCutShort, wantsBody } from './bodies.js';
+import { findDates } from './dates.js';
+import { isInFrame } from './paths.js';
+import { cheapest } from './ranking.js';
+import { type Sample, type Scope, valuesIn } from './sample.js';
+import { SHORT_TEXT, type Spot, wholeSpot } from './spot.js';
+import { findFolded, fold, resemblance } from './text.js';
+import type { Wanted } from './wanted.js';
+
+const MAX_HOLDERS = 400;
+const MAX_SPOTS = 12;
+const NUMBERS = /(?<![\d.,])-?[\d０-９]+(?:[.,'，．][\d０-９]+|[ \u00a0\u202f]\d{3}(?!\d))*(?: ?[万亿千]|[kK]\b)?/g;
+const NOT_CONTENT =
+  /^(?:class|id|style|rel|type|role|name|property|itemprop|width|height|colspan|rowspan|tabindex|target|on\w+)$/;
+const ADDRESSES = /^(?:href|src|poster|action|data-(?:src|original|href|url))$/;
+
+export function locate(scope: Scope, wanted: Wanted): Spot[] {
+  const spots = wanted.meanings.length > 0 ? locateMeaning(scope, wanted) : [];
+  const isTextual = !wanted.type || !['int', 'decimal', 'date'].includes(wanted.type);
+  if (spots.length === 0 && isTextual && fold(wanted.text) !== '') {
+    spots.push(...locateText(scope, wanted), ...locateInAttributes(scope, wanted));
+  }
+  return bestSpots(scope, spots);
+}
+
+export function bestSpots({ sample, node: top }: Scope, spots: Spot[]): Spot[] {
+  const { tree } = sample;
+  const priced = spots.map((spot) => {
+    const { node, text, start, end } = spot;
+    const around = fold(text.slice(0, start) + text.slice(end)).length;
+    const isWordy = !spot.date && !spot.number && /[\p{L}\d]/u.test(text.slice(0, start) + text.slice(end));
+    const partCost = around === 0 ? 0 : (isWordy ? 1.3 : 0.4) + Math.min(around / 40, 2.5);
+    const tag = tree.name(ownerElement(tree, node));
+    const isText = !isAttribute(tree, node) && tree.kind(node) === TEXT;
+    const placeCost = isAttribute(tree, node)
+      ? /^(?:meta|time|link)$/.test(tag) || isAddress(sample, node)
+        ? 0.8
+        : 1.5
+      : isText
+        ? 0.7
+        : 0;
+    return { ...spot, cost: spot.cost + partCost + placeCost };
+  });
+  const framed = cheapest(priced, 5 * MAX_SPOTS).map((spot) =>
+    top === 0 && isInFrame(sample, spot.node) ? { ...spot, cost: spot.cost + 0.8 } : spot,
+  );
+  return cheapest(framed, MAX_SPOTS);
+}
+
+export function isAddress({ tree }: Sample, node: number): boolean {
+  return isAttribute(tree, node) && ADDRESSES.test(nodeName(tree, node));
+}
+
+/** A text node that is all the text of its element adds nothing to it. */
+function isRedundant(sample: Sample, node: number): boolean {
+  const { tree } = sample;
+  return tree.kind(node) === TEXT && sample.foldedText(tree.parent(node)).length === sample.foldedText(node).length;
+}
+
+function attributesIn({ sample: { tree }, node, end }: Scope): number[] {
+  const nodes = [];
+  for (let index = tree.firstAttribute(node); index < tree.firstAttribute(end); index++) {
+    if (!NOT_CONTENT.test(tree.attributeName(index))) nodes.push(attributeNode(tree, index));
+  }
+  return nodes;
+}
+
+/** The text nodes, short elements and attributes of a scope, where they hold more than blanks. */
+export function shortNodes(scope: Scope): number[] {
+  const { sample } = scope;
+  const nodes = [];
+  for (let node = Math.max(scope.node, 1); node < scope.end; node++) {
+    const kind = sample.tree.kind(node);
+    const { length } = sample.foldedText(node);
+    if (kind === COMMENT || length === 0) continue;
+    const isOnlyText = kind === ELEMENT && sample.tree.end(node) === node + 2;
+    if (kind === TEXT ? !isRedundant(sample, node) : length <= SHORT_TEXT || isOnlyText) nodes.push(node);
+  }
+  return [...nodes, ...attributesIn(scope).filter((node) => !isAddress(sample, node))];
+}
+
+export function numberSpots(sample: Sample, node: number): Spot[] {
+  const text = sample.text(node);
+  const dates = /\d{4}|:\d\d/.test(text) ? findDates(text, 'UTC').filter(({ format }) => /\W/.test(format)) : [];
+  const usual: DecimalSeparator = /^(?:de|fr|es|it|pt|nl|pl|ru|tr|sv|da|fi|nb|cs|id|vi)\b/.test(sample.language)
+    ? ','
+    : '.';
+  return [...text.matchAll(NUMBERS)].flatMap(({ 0: written, index }) => {
+    // The hyphen of a range or a name is no minus sign.
+    const start = written.startsWith('-') && /\w/.test(text[index - 1] ?? '') ? index + 1 : index;
+    const end = index + written.length;
+    if (dates.some((date) => start < date.end && end > date.start)) return [];
+    const readings = [usual, usual === '.' ? ',' : '.'] as const;
+    const separator = readings.find((mark) => typeof parseDecimal(text.slice(start, end), mark) === 'number');
+    if (!separator) return [];
+    const value = parseDecimal(text.slice(start, end), separator) as number;
+    return [{ node, text, start, end, cost: 0, number: { value, separator } }];
+  });
+}
+
+export function dateSpots(sample: Sample, node: number): Spot[] {
+  const text = sample.text(node);
+  return findDates(text, sample.timeZone, sample.language).map((date) => {
+    return { node, text, start: date.start, end: date.end, cost: date.cost, date };
+  });
+}
+
+function locateMeaning(scope: Scope, { meanings, text: typed }: Wanted): Spot[] {
+  const { sample } = scope;
+  const spotsOf = meanings[0] instanceof Date ? dateSpots : numberSpots;
+  return shortNodes(scope)
+    .filter((node) => /\d/.test(sample.foldedText(node)))
+    .flatMap((node) => spotsOf(sample, node))
+    .filter((spot) => meanings.some((meaning) => Number(meaning) === Number((spot.date ?? spot.number)?.value)))
+    .map((spot) => {
+      const isAsTyped = fold(spot.text).includes(fold(typed));
+      return { ...spot, cost: spot.cost + (isAsTyped ? 0 : 1) };
+    });
+}
+
+function locateInAttributes(scope: Scope, wanted: Wanted): Spot[] {
+  const { sample } = scope;
+  const folded = fold(wanted.text);
+  const isAbsolute = URL.canParse(wanted.text) && wanted.text.includes('/');
+  const tail = fold(
+    wanted.text
+      .replace(/[?#].*/s, '')
+      .split('/')
+      .at(-1) ?? '',
+  );
+  const leadsThere = (node: number): boolean =>
+    (tail.includes('%') || sample.foldedText(node).includes(tail) || /^[?#]/.test(sample.text(node))) &&
+    valuesIn('url:.', [{ sample, node, end: node }])[0] === new URL(wanted.text).href;
+  const cost = wantsBody(wanted) ? 8 : 0;
+  return attributesIn(scope).flatMap((node) => {
+    const own = sample.foldedText(node);
+    if (own === folded || (isAbsolute && isAddress(sample, node) && leadsThere(node)))
+      return [wholeSpot(sample, node, cost)];
+    if (!own.includes(folded) || wanted.type === 'innerHtml') return [];
+    if (own.startsWith(folded) && isCutShort(wanted, sample.text(node))) return [wholeSpot(sample, node, cost + 3)];
+    return partSpot(sample, node, folded, cost + 1);
+  });
+}
+
+function partSpot(sample: Sample, node: number, folded: string, cost: number): Spot[] {
+  const text = sample.text(node);
+  const span = text.length <= 20 * SHORT_TEXT + 2 * folded.length ? findFolded(text, folded) : undefined;
+  return span ? [{ node, text, ...span, cost }] : [];
+}
+
+function locateText(scope: Scope, wanted: Wanted): Spot[] {
+  const { sample } = scope;
+  const folded = fold(wanted.text);
+  return sample.holdersOf(folded, scope, MAX_HOLDERS).flatMap((holder) => {
+    const line = [holder, ...sample.ancestors(holder, Math.max(scope.node - 1, 0))].filter(
+      (node) => !isRedundant(sample, node),
+    );
+    const wholes = line.filter((node) => sample.foldedText(node).length === folded.length).slice(0, 4);
+    const bodies = line.length > 0 ? bodySpots(scope, line, wanted) : [];
+    const others = line.slice(wholes.length, wholes.length + (wholes.length > 0 ? 1 : 2));
+    const penalty = bodies.length > 0 ? 6 : 0;
+    return [
+      ...bodies,
+      ...wholes.map((node) => wholeSpot(sample, node, penalty)),
+      ...(wanted.type === 'innerHtml' ? [] : others.flatMap((node) => partSpot(sample, node, folded, penalty))),
+    ];
+  });
+}
+
+/** The text on the page that is most like a value that is not there. */
+export function nearestText(sample: Sample, text: string): string | undefined {
+  const folded = fold(text).slice(0, SHORT_TEXT);
+  const scored = [...shortNodes(sample.whole), ...attributesIn(sample.whole)].map((node) => {
+    const own = sample.foldedText(node);
+    const likeness = Math.max(
+      resemblance(folded, own.slice(0, 4 * SHORT_TEXT)),
+      0.9 * resemblance(folded, own.slice(0, folded.length)),
+    );
+    return { node, cost: 1 - likeness };
+  });
+  const [best] = cheapest(scored, 1);
+  return best && best.cost < 0.75 ? squeeze(sample.text(best.node)) : undefined;
+}

@@ -1,0 +1,47 @@
+// What a typed value stands for.
+import { decodeHTMLStrict } from 'entities';
+import { parseDecimal } from '../../extract/jhql/numbers.js';
+import { findDates } from './dates.js';
+import type { Naming } from './labels.js';
+import { fold, wordsOf } from './text.js';
+
+export const VALUE_TYPES = ['text', 'int', 'decimal', 'date', 'url', 'innerHtml'] as const;
+export type ValueType = (typeof VALUE_TYPES)[number];
+
+export interface Wanted extends Naming {
+  text: string;
+  /** Left out when the learner is to choose. */
+  type?: ValueType;
+  /** What the text may mean, so that it is found in any spelling. */
+  meanings: (number | Date)[];
+  /** Whether the text may be only the start of the value. `surely` when it was typed with "..." after it. */
+  isStart: 'surely' | 'perhaps' | 'no';
+}
+
+const QUANTITY =
+  /^[-+]?(?:[A-Z]{0,3} ?\p{Sc}|[A-Z]{3} )? ?[-+]?(?!0\d)\d[\d.,' ]*(?:[万亿千kK]|million)? ?(?:\p{Sc}|[%元円]|[A-Z]{3})?$/u;
+const CODE_WORDS = /^(?:id|sku|isbn|ean|code|zip|postcode|phone|tel|mobile|version|since|电话|编号|邮编)$/;
+
+export function parseWanted(naming: Naming, typed: string, type: ValueType | undefined, timeZone?: string): Wanted {
+  const whole = decodeHTMLStrict(typed).trim();
+  const text = whole.replace(/(?<=\S)\s*(?:\.{3,}|…+)$/, '');
+  const plain = text.normalize('NFKC');
+  const dates = findDates(plain, timeZone).filter(({ start, end, format }) => {
+    if (type === 'date') return end === plain.length || !/^[\s,T]*\d/.test(plain.slice(end));
+    const isDigits = format.startsWith('epoch') || format === 'yyyyMMdd';
+    return !type && !isDigits && /^(?:[A-Z][a-z]+,? )?$/.test(plain.slice(0, start)) && end === plain.length;
+  });
+  const meanings = dates.length > 0 ? dates.map(({ value }) => value) : numbersMeant(naming.name, plain, type);
+  return { ...naming, text, type, meanings, isStart: text === whole ? 'perhaps' : 'surely' };
+}
+
+function numbersMeant(name: string, text: string, type: ValueType | undefined): number[] {
+  const isCode = /^\d{10,}$/.test(text) || wordsOf(name).some((word) => CODE_WORDS.test(word));
+  if (type ? type !== 'int' && type !== 'decimal' : isCode || !QUANTITY.test(text)) return [];
+  const numbers = [parseDecimal(text, '.'), parseDecimal(text, ',')];
+  return [...new Set(numbers)].filter((number) => typeof number === 'number');
+}
+
+export function foldTyped(typed: string): string {
+  return fold(decodeHTMLStrict(typed));
+}

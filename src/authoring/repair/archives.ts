@@ -1,0 +1,77 @@
+// What a task's rules make of the pages of two archives.
+import type { ArchivedPage } from '../../archive/page.js';
+import { type Damage, readArchives } from '../../archive/read-archives.js';
+import { LimitError } from '../../errors.js';
+import { compileJhql } from '../../extract/jhql/compile.js';
+import { PageView } from '../../extract/page-view.js';
+import { openRules } from '../../extract/rules.js';
+import { detached } from '../../extract/values.js';
+import type { Value } from '../../sinks/sink.js';
+import type { ProcessorRule } from '../../task/extract-task.js';
+
+export interface OldPage {
+  /** The index of the rule that handled it, if one did. */
+  rule: number | undefined;
+  value: Value;
+  /** Kept for the first few pages of each rule. */
+  page?: ArchivedPage;
+}
+
+export type Reader = (page: ArchivedPage) => Promise<Value>;
+
+const KEPT_OLD_PAGES = 200;
+
+export async function* pagesOf(archive: string, onDamage: (damage: Damage) => void): AsyncGenerator<ArchivedPage> {
+  for await (const { pages } of readArchives([archive], { onDamage })) yield* pages;
+}
+
+/** Two POSTs to one URL are two pages. */
+export function keyOf({ url, headers }: ArchivedPage): string {
+  return detached(headers.Request ? `${url} ${headers.Request}` : url);
+}
+
+/** A page that does not keep its batch in memory. */
+export function copyOf(page: ArchivedPage): ArchivedPage {
+  return { ...page, body: Buffer.from(page.body) };
+}
+
+/** The value that one rule gives a page: its expression's for JHQL, and otherwise its row or rows. Null when it fails. */
+export async function openReader({ processor, table }: ProcessorRule, timeZone: string | undefined): Promise<Reader> {
+  if (processor.type !== 'jhql') {
+    const rules = await openRules([{ processor, table }], timeZone);
+    return async (page) => {
+      const rows = (await rules.apply(page)).rows.map(({ values }) => values);
+      return rows.length > 1 ? rows : (rows.at(0) ?? null);
+    };
+  }
+  const { evaluate } = compileJhql(processor.expression, { timeZone });
+  return async (page) => unlessOverLimit(() => evaluate(new PageView(page, processor))) ?? null;
+}
+
+export function unlessOverLimit<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof LimitError) return undefined;
+    throw error;
+  }
+}
+
+/** By `keyOf`. Of a page that was stored twice, the later counts. */
+export async function readOldPages(
+  pages: AsyncIterable<ArchivedPage>,
+  rules: ProcessorRule[],
+  timeZone: string | undefined,
+): Promise<Map<string, OldPage>> {
+  const { apply } = await openRules(rules, timeZone);
+  const readers = await Promise.all(rules.map((rule) => openReader(rule, timeZone)));
+  const counts = rules.map(() => 0);
+  const found = new Map<string, OldPage>();
+  for await (const page of pages) {
+    const { rule } = await apply(page);
+    const value = rule === undefined ? null : structuredClone(await readers[rule](page));
+    const isKept = rule !== undefined && ++counts[rule] <= KEPT_OLD_PAGES;
+    found.set(keyOf(page), { rule, value, page: isKept ? copyOf(page) : undefined });
+  }
+  return found;
+}

@@ -1,0 +1,34 @@
+import { realpathSync } from 'node:fs';
+import { isAbsolute, parse, relative, sep } from 'node:path';
+import { createTwoFilesPatch } from 'diff';
+import type { FileChange } from './task-files.js';
+
+/** The folder that a patch's paths start from: the working directory, or the root for files outside it. */
+export function patchFolder(changes: FileChange[]): string {
+  const here = realpathSync('.');
+  const isInside = changes
+    .map(({ file }) => relative(here, realpathSync(file)))
+    .every((path) => !isAbsolute(path) && path.split(sep)[0] !== '..');
+  return isInside ? here : parse(realpathSync(changes[0].file)).root;
+}
+
+/** A unified diff for `git apply` and `patch -p1`. Those compare bytes, so its lines are in each file's own encoding. */
+export function unifiedDiff(changes: FileChange[]): Buffer {
+  const folder = patchFolder(changes);
+  const patches = changes.flatMap(({ file, before, after }) => {
+    const path = relative(folder, realpathSync(file)).replaceAll(sep, '/');
+    // A tab tells patch where a name with spaces ends.
+    const header = ['--- a', '+++ b'].map((side) => `${side}/${path}${path.includes(' ') ? '\t' : ''}\n`).join('');
+    const patch = createTwoFilesPatch(
+      'a',
+      'b',
+      before.toString('latin1'),
+      after.toString('latin1'),
+      undefined,
+      undefined,
+      { context: 3 },
+    );
+    return [Buffer.from(header), Buffer.from(patch.slice(patch.indexOf('@@')), 'latin1')];
+  });
+  return Buffer.concat(patches);
+}

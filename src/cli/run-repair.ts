@@ -1,0 +1,129 @@
+import { chmodSync, realpathSync, statSync } from 'node:fs';
+import { type Damage, listArchives } from '../archive/read-archives.js';
+import { patchFolder, unifiedDiff } from '../authoring/repair/edit/patch.js';
+import { changeFiles, type FileChange, openTaskFiles } from '../authoring/repair/edit/task-files.js';
+import { type FieldReport, type RuleReport, repair, repairableOf } from '../authoring/repair/repair.js';
+import type { Status } from '../authoring/repair/verdict.js';
+import { UsageError } from '../errors.js';
+import { isEmpty } from '../extract/values.js';
+import { replaceFile } from '../state/durable.js';
+import { decodeTask } from '../task/decode.js';
+import type { RepairOptions } from './commands/repair.js';
+import { counted, EXIT, grouped, print, printError } from './terminal.js';
+import { briefly } from './value-brief.js';
+
+const VERDICTS: Record<Status, string> = {
+  works: 'works',
+  changed: 'kept',
+  repaired: 'repaired',
+  broken: 'NOT REPAIRED',
+  unused: 'never filled',
+};
+
+export async function runRepair(
+  path: string,
+  oldArchive: string,
+  newArchive: string,
+  options: RepairOptions,
+): Promise<void> {
+  const task = await openTaskFiles(path, options);
+  refuseOverlap(oldArchive, newArchive);
+  const onDamage = ({ file, offset, message }: Damage): void => printError(`${file}, byte ${offset}: ${message}`);
+  const reports = await repair({ ...task, oldArchive, newArchive, onDamage });
+  const { changes, unwritten } = await changeFiles(
+    task,
+    reports.map(({ proposal }) => proposal),
+  );
+  if (changes.length > 0) printDiff(changes);
+  for (const [index, report] of reports.entries()) printError(ruleLines(report, index).join('\n'));
+  for (const index of unwritten) {
+    printError(
+      `\nRule ${index + 1} is written in a way that cannot be edited safely. Put this in by hand:\n${JSON.stringify(reports[index].proposal, null, 2)}`,
+    );
+  }
+  if (options.write) changes.forEach(write);
+  const broken = reports.flatMap((report) =>
+    report.fields.filter(({ status }) => status === 'broken').map((field) => ({ ...field, report })),
+  );
+  printError(
+    ['', ...broken.map((field) => brokenLine(field, field.report)), ...outcomeLines(changes, options)].join('\n'),
+  );
+  if (broken.length + unwritten.length > 0) process.exitCode = EXIT.failed;
+  else if (changes.length === 0) printError(nothingBroken(reports));
+}
+
+/** A folder that holds both crawls would be compared with itself. */
+function refuseOverlap(oldArchive: string, newArchive: string): void {
+  const [old, now] = [oldArchive, newArchive].map((archive) =>
+    listArchives([archive]).map((file) => realpathSync(file)),
+  );
+  const both = old.find((file) => now.includes(file));
+  if (both && old.join() !== now.join())
+    throw new UsageError(`${both} is in both ${oldArchive} and ${newArchive}; name the two crawls' own files`);
+  if (both) printError(`${oldArchive} is compared with itself; name an archive from after the change second.`);
+}
+
+function printDiff(changes: FileChange[]): void {
+  if (!process.stdout.isTTY) return void process.stdout.write(unifiedDiff(changes));
+  const readable = changes.map(({ file, before, after }) => {
+    return { file, before: Buffer.from(decodeTask(before, file)), after: Buffer.from(decodeTask(after, file)) };
+  });
+  print(unifiedDiff(readable).toString());
+}
+
+function write({ file, after }: FileChange): void {
+  const path = realpathSync(file);
+  // A task may hold passwords, and be readable by its owner alone.
+  const { mode } = statSync(path);
+  replaceFile(path, [after]);
+  chmodSync(path, mode);
+}
+
+function nameOf({ keys }: FieldReport): string {
+  return keys.join('.') || 'value';
+}
+
+function ruleLines({ rule, pages, fields }: RuleReport, index: number): string[] {
+  const heading = `Rule ${index + 1}, table ${rule.table}:`;
+  if (pages === 0) return [`${heading} not checked, as none of its pages is in both archives`];
+  const width = Math.max(...fields.map((field) => nameOf(field).length));
+  const lines = fields.flatMap((field) => {
+    const { status, agreeing, differing, empty, example } = field;
+    const others = [
+      differing > 0 ? `, ${grouped(differing)} with another value` : '',
+      empty > 0 ? `, ${grouped(empty)} empty` : '',
+    ];
+    const counts = `${grouped(agreeing)} of ${counted(pages, 'page')} agree${others.join('')}`;
+    const line = `  ${nameOf(field).padEnd(width)}  ${VERDICTS[status].padEnd(12)}  ${counts}`;
+    if (!example) return [line];
+    const [old, now] = [example.old, example.now].map((value) => (isEmpty(value) ? 'empty' : briefly(value)));
+    return [line, `      ${example.url}: was ${old}, now ${now}`];
+  });
+  return [`${heading} ${counted(pages, 'page')} in both archives`, ...lines];
+}
+
+function brokenLine(field: FieldReport, { rule }: RuleReport): string {
+  const reason =
+    repairableOf(rule.processor) === undefined
+      ? `the ${rule.processor.type} processor has no rules to change`
+      : 'no rule finds its old values on enough of the new pages. If they still show it, teach it with crawlerengine learn';
+  return `Could not repair ${nameOf(field)} of ${rule.table}: ${reason}.`;
+}
+
+function outcomeLines(changes: FileChange[], { write: isWritten }: RepairOptions): string[] {
+  if (changes.length === 0) return [];
+  const files = changes.map(({ file }) => file).join(' and ');
+  if (isWritten) return [`Changed ${files}.`];
+  const folder = patchFolder(changes);
+  const where = folder === realpathSync('.') ? '' : ` in ${folder}`;
+  return [
+    `Nothing was changed. To change ${files}, add --write, or give the diff to "git apply" or "patch -p1"${where}.`,
+  ];
+}
+
+function nothingBroken(reports: RuleReport[]): string {
+  const kept = reports.flatMap(({ fields }) => fields.filter(({ status }) => status === 'changed').map(nameOf));
+  return kept.length === 0
+    ? 'Nothing is broken.'
+    : `Nothing is broken, provided that the new values of ${kept.join(', ')} are right.`;
+}
