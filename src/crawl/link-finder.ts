@@ -2,7 +2,7 @@
 import type { FetchedPage } from '../archive/page.js';
 import type { Link, Visit } from '../frontier/frontier.js';
 import { type PageLinks, scanLinks } from '../html/link-scan.js';
-import { LinkResolver } from '../http/url.js';
+import { absoluteUrl, LinkResolver } from '../http/url.js';
 import type { CrawlTask } from '../task/crawl-task.js';
 import type { Admission } from './admission.js';
 import type { FoundLink } from './hooks.js';
@@ -56,7 +56,7 @@ export class LinkFinder {
   }
 
   admitSeed(seed: FoundLink): Link | undefined {
-    const url = URL.canParse(seed.url) && this.resolver.resolve(seed.url, seed.url);
+    const url = absoluteUrl(String(seed.url));
     if (!url)
       return this.admission.countSkip(String(seed.url), {
         reason: 'invalid-link',

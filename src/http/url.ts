@@ -120,9 +120,14 @@ function withEncodedQuery(href: string, charset: string): string {
   );
 }
 
-/** An absolute URL as it is sent. Anything else comes back as it is, for the client to refuse. */
+/** An absolute http(s) URL as it is sent, or undefined for anything else. */
+export function absoluteUrl(url: string): string | undefined {
+  return parseLink(url, undefined, 'utf-8') || undefined;
+}
+
+/** The same, but anything else comes back as it is, for the client to refuse. */
 export function normalizeUrl(url: string): string {
-  return parseLink(String(url), undefined, 'utf-8') || String(url);
+  return absoluteUrl(String(url)) ?? String(url);
 }
 
 export function escapeByte(character: string): string {
