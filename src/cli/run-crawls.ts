@@ -1,13 +1,15 @@
 import { type ClusterSettings, clusterSettings } from '../cluster/settings.js';
 import { crawl, crawlerOf, stateDirOf } from '../crawl/crawl.js';
-import type { CrawlOptions } from '../crawl/options.js';
+import type { RunOptions } from '../crawl/options.js';
 import type { CrawlProgress, CrawlSummary } from '../crawl/summary.js';
+import { acceptDrift, reportDirOf } from '../drift/folder.js';
 import { type Problem, RunError, TaskError } from '../errors.js';
 import { totalOf } from '../tally.js';
 import { loadTask } from '../task/load.js';
 import type { Task } from '../task/task.js';
 import type { ClusterOptions } from './cluster-options.js';
 import { crawlSummaryLines } from './crawl-summary.js';
+import type { DriftOptions } from './drift.js';
 import { interruptSignal } from './interrupt.js';
 import type { DefineOptions, LogOptions } from './options.js';
 import { openReporter, type Reporter } from './reporter.js';
@@ -16,17 +18,18 @@ import { EXIT, grouped, printError } from './terminal.js';
 /** The live rate is taken over this many progress reports. */
 const RATE_WINDOW = 12;
 
-interface Options extends ClusterOptions, DefineOptions, LogOptions {
+interface Options extends ClusterOptions, DefineOptions, DriftOptions, LogOptions {
   extract?: boolean;
   fresh?: boolean;
   retryFailed?: boolean;
   replay?: string;
 }
 
-type Crawl = (task: Task, options: CrawlOptions & { stateDir: string }) => Promise<CrawlSummary>;
+/** Gives a summary, or says why there was nothing to do. */
+type Crawl = (task: Task, options: RunOptions & { stateDir: string }) => Promise<CrawlSummary | string>;
 
 export async function runCrawls(files: string[], options: Options): Promise<void> {
-  const { extract, fresh, retryFailed, define } = options;
+  const { extract, fresh, retryFailed, define, failOnDrift } = options;
   const replay = options.replay === undefined ? undefined : [options.replay];
   const defined = Object.entries(define ?? {}).sort();
   const start = options.redis === undefined ? crawl : asNode(clusterSettings(options.redis, options.lease), defined);
@@ -34,6 +37,8 @@ export async function runCrawls(files: string[], options: Options): Promise<void
   const signal = interruptSignal();
   for (const task of tasks) {
     const stateDir = stateDirOf(task, (define || replay) && [defined, replay]);
+    const reportDir = reportDirOf(task);
+    if (options.acceptDrift) acceptDrift(reportDir, extract ? ['crawl', 'extract'] : ['crawl']);
     if (tasks.length > 1) printError(`${task.file}:`);
     const status = await runOne(start, task, await openReporter(options), {
       extract,
@@ -42,8 +47,11 @@ export async function runCrawls(files: string[], options: Options): Promise<void
       replay,
       signal,
       stateDir,
+      reportDir,
+      failOnDrift,
     });
-    if (status !== EXIT.ok) process.exitCode = status;
+    // Drift in one task must not hide that another could not run.
+    if (status !== EXIT.ok && (status !== EXIT.drift || !process.exitCode)) process.exitCode = status;
     if (signal.aborted) return;
   }
 }
@@ -52,13 +60,15 @@ export async function runCrawls(files: string[], options: Options): Promise<void
 function asNode(cluster: ClusterSettings, defined: unknown): Crawl {
   return async (task, options) => {
     const { claimNodeFolder } = await import('../cluster/node-folder.js');
-    const [{ sharedCrawl }, folder] = await Promise.all([
+    const [{ RunOver, sharedCrawl }, folder] = await Promise.all([
       import('../cluster/shared-crawl.js'),
       claimNodeFolder(options.stateDir),
     ]);
     const site = task.crawl?.seeds[0]?.url ?? task.crawl?.sitemaps[0];
     const identity = [task.name, site && new URL(site).host, defined];
-    return sharedCrawl(task, options, { cluster, identity, folder }).finally(folder.release);
+    return sharedCrawl(task, options, { cluster, identity, folder, askedAt: 0 })
+      .catch((error) => (error instanceof RunOver ? error.message : Promise.reject(error)))
+      .finally(folder.release);
   };
 }
 
@@ -81,7 +91,12 @@ async function loadAll(files: string[], { define, extract }: Options): Promise<T
 }
 
 /** Gives the exit status. A task that cannot be carried out does not keep the others from running. */
-async function runOne(start: Crawl, task: Task, reporter: Reporter, options: Parameters<Crawl>[1]): Promise<number> {
+async function runOne(
+  start: Crawl,
+  task: Task,
+  reporter: Reporter,
+  { failOnDrift, ...options }: Parameters<Crawl>[1] & DriftOptions,
+): Promise<number> {
   try {
     const run = start(task, {
       ...options,
@@ -90,9 +105,14 @@ async function runOne(start: Crawl, task: Task, reporter: Reporter, options: Par
       onProgress: progressShower(reporter),
     });
     const summary = await run.finally(reporter.close);
+    if (typeof summary === 'string') {
+      printError(summary);
+      return EXIT.ok;
+    }
     printError((await crawlSummaryLines(summary)).join('\n'));
     if (summary.ending === 'interrupted') return EXIT.interrupted;
-    return summary.ending === 'unreachable' ? EXIT.failed : EXIT.ok;
+    if (summary.ending === 'unreachable') return EXIT.failed;
+    return failOnDrift && summary.drift.length > 0 ? EXIT.drift : EXIT.ok;
   } catch (error) {
     if (!(error instanceof RunError)) throw error;
     printError(error.message);

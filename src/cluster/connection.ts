@@ -1,11 +1,10 @@
 // A connection to a Redis that is fit for a cluster. Once open it outlasts a restart of the server: commands
 // wait, and those that got no answer are sent again, so every script must be safe to repeat.
 import { isIP } from 'node:net';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Redis } from 'ioredis';
 import { codeOf, messageOf, RunError } from '../errors.js';
 import type { Logger } from '../logger.js';
-import { addressOf, type ClusterSettings } from './settings.js';
+import { addressOf, type ClusterSettings, RedisAway } from './settings.js';
 
 /** Every key and channel starts with it. */
 export const ROOT = 'crawlerengine';
@@ -78,7 +77,7 @@ export class Connection {
   async promptly<Result>(work: () => Promise<Result>): Promise<Result> {
     const result = this.up ? work() : undefined;
     if (result && (await settlesWithin(result, CONNECT_PATIENCE_MS))) return result;
-    throw new RunError(`${this.name} does not answer; try again when it is back`);
+    throw new RedisAway(`${this.name} does not answer; try again when it is back`);
   }
 
   /** Gives the function that runs `lua` with some arguments. */
@@ -147,7 +146,7 @@ export class Connection {
     if ((error as Error).name === 'ReplyError') return this.fault(error);
     const cause = codeOf(error) === 'ECONNREFUSED' ? 'nothing listens there' : said;
     const scheme = this.settings.tls ? 'that it speaks TLS' : 'whether it wants rediss://';
-    return new RunError(`cannot reach ${this.name}: ${cause}; check that it runs, the address, and ${scheme}`);
+    return new RedisAway(`cannot reach ${this.name}: ${cause}; check that it runs, the address, and ${scheme}`);
   }
 }
 
@@ -163,9 +162,13 @@ function unfitness(fact: (name: string) => string): string | undefined {
 }
 
 /** Whether `work` resolved or rejected in time. */
-export async function settlesWithin(work: Promise<unknown>, ms: number): Promise<boolean> {
-  const timer = new AbortController();
-  const late = sleep(ms, false, { signal: timer.signal }).catch(() => false);
-  const settled = Promise.allSettled([work]).then(() => true);
-  return Promise.race([settled, late]).finally(() => timer.abort());
+export function settlesWithin(work: Promise<unknown>, ms: number): Promise<boolean> {
+  return new Promise((resolve) => {
+    const timer = setTimeout(resolve, ms, false);
+    const settle = (): void => {
+      clearTimeout(timer);
+      resolve(true);
+    };
+    work.then(settle, settle);
+  });
 }

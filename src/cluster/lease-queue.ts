@@ -54,6 +54,7 @@ export class LeaseQueue<Data extends object> {
   private readonly jobs = new Map<Held<Data>, Job<Data>>();
   private readonly renewals: NodeJS.Timeout;
   private renewing = false;
+  private taking?: Promise<unknown>;
 
   constructor(
     private readonly connection: Connection,
@@ -76,14 +77,10 @@ export class LeaseQueue<Data extends object> {
   }
 
   /** Undefined when no job came within a moment. */
-  async take(): Promise<Held<Data> | undefined> {
-    const token = randomUUID();
-    const job: Job<Data> | undefined = await this.worker.getNextJob(token);
-    if (job === undefined) return undefined;
-    const safeUntil = performance.now() + this.connection.settings.leaseMs;
-    const held = { id: job.id as string, data: job.data, token, safeUntil };
-    this.jobs.set(held, job);
-    return held;
+  take(): Promise<Held<Data> | undefined> {
+    const taking = this.next();
+    this.taking = taking.catch(() => {});
+    return taking;
   }
 
   complete(held: Held<Data>): Promise<void> {
@@ -100,9 +97,20 @@ export class LeaseQueue<Data extends object> {
   /** Gives back what is still held. */
   async close(): Promise<void> {
     clearInterval(this.renewals);
-    const closing = [...this.jobs.keys()].map((held) => this.giveBack(held));
-    await this.connection.tryBriefly(Promise.all(closing));
-    await this.connection.tryBriefly(Promise.all([this.worker.close(true), this.queue.close()]));
+    // A job that is taken at the last moment would otherwise be kept from the others for a whole lease.
+    await this.connection.tryBriefly(Promise.all([this.worker.close(true), this.taking]));
+    await this.connection.tryBriefly(Promise.all([...this.jobs.keys()].map((held) => this.giveBack(held))));
+    await this.connection.tryBriefly(this.queue.close());
+  }
+
+  private async next(): Promise<Held<Data> | undefined> {
+    const token = randomUUID();
+    const job: Job<Data> | undefined = await this.worker.getNextJob(token);
+    if (job === undefined) return undefined;
+    const safeUntil = performance.now() + this.connection.settings.leaseMs;
+    const held = { id: job.id as string, data: job.data, token, safeUntil };
+    this.jobs.set(held, job);
+    return held;
   }
 
   /** If this fails, the job stalls and comes round again, which its takers must bear anyway. */

@@ -19,6 +19,8 @@ import { type Membership, type RunTotals, readTotals } from './runs.js';
 const MAX_HELD_BATCHES = 2000;
 /** How long a ticket that this node has no use for is kept from it. */
 const PASS_ON_MS = 100;
+/** With this many URLs to go for each request slot, no node is waiting for new links. */
+const AMPLE_PER_THREAD = 32;
 /** A rest that is longer than the others know of by less than this is not worth telling them. */
 const LEAST_REST_MS = 20;
 
@@ -95,7 +97,7 @@ export class RedisFrontier implements SharedFrontier {
   }
 
   add(links: Link[]): void {
-    this.line.send(this.entriesOf(links, 0), true);
+    this.line.sendSeeds(this.entriesOf(links, 0));
   }
 
   seeded(): void {
@@ -130,7 +132,10 @@ export class RedisFrontier implements SharedFrontier {
   }
 
   finish(lease: Lease, links: Link[], step: number, fetched = false): void {
-    this.line.send(this.entriesOf(links, lease.depth + step), false);
+    this.line.send(
+      this.entriesOf(links, lease.depth + step),
+      this.unfinished < this.task.maxThreads * AMPLE_PER_THREAD,
+    );
     this.batches.finish(lease as BatchLease, fetched);
   }
 

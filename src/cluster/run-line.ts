@@ -1,12 +1,13 @@
 // A node's line to its run in Redis. What it has to tell piles up while one exchange is under way, and goes in the next.
 
 import type { Budget } from '../crawl/sharing.js';
-import { RunError } from '../errors.js';
+import type { RunError } from '../errors.js';
 import { type Connection, settlesWithin } from './connection.js';
 import type { BatchTerms, Rest, Ticket } from './held-batches.js';
 import type { LeaseQueue } from './lease-queue.js';
 import { EXCHANGE, OPEN } from './lua/batches.js';
 import type { Membership } from './runs.js';
+import { RedisAway } from './settings.js';
 
 const POLL_MS = 200;
 const ENTRIES_PER_EXCHANGE = 2000;
@@ -74,11 +75,15 @@ export class RunLine {
     return this.entries.length > ENTRIES_PER_EXCHANGE * 10;
   }
 
-  send(entries: string[], areSeeds: boolean): void {
-    if (entries.length === 0) return;
+  /** Entries that are not `urgent` go with the next exchange, whatever starts it. */
+  send(entries: string[], urgent: boolean): void {
     for (const entry of entries) this.entries.push(entry);
-    if (areSeeds) this.recentSeeds.push({ entries });
-    void this.flush();
+    if (this.entries.length >= (urgent ? 1 : ENTRIES_PER_EXCHANGE)) void this.flush();
+  }
+
+  sendSeeds(entries: string[]): void {
+    this.recentSeeds.push({ entries });
+    this.send(entries, true);
   }
 
   /** It reaches Redis after all the entries that were sent before it. */
@@ -147,13 +152,13 @@ export class RunLine {
   private startAgainAfter(sequence: number): void {
     this.sequence = sequence;
     this.reports = noReports();
-    for (const { entries } of this.recentSeeds.splice(0)) this.send(entries, true);
+    for (const { entries } of this.recentSeeds.splice(0)) this.sendSeeds(entries);
   }
 
   private async call(script: 'open' | 'exchange', request: object, entries: string[]): Promise<string[]> {
     const reply = this.scripts[script]([JSON.stringify({ ...this.membership.terms, ...request }), ...entries]);
     if (await settlesWithin(reply, OUTAGE_PATIENCE_MINUTES * 60_000)) return reply;
-    throw new RunError(
+    throw new RedisAway(
       `${this.connection.name} has not answered for ${OUTAGE_PATIENCE_MINUTES} minutes. Run the same command again when it is back.`,
     );
   }

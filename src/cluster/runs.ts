@@ -22,6 +22,8 @@ export interface JoinOptions {
   fresh?: boolean;
   retryFailed?: boolean;
   turn?: Turn;
+  /** How long ago the command was given. A run that has ended since is the one that was meant. */
+  ageMs?: number;
 }
 
 export interface Membership {
@@ -40,7 +42,7 @@ export interface Membership {
   terms: object;
 }
 
-export type JoinRefusal = 'outdated' | 'nothing-failed' | 'other-task';
+export type JoinRefusal = 'outdated' | 'over' | 'nothing-failed' | 'other-task';
 
 /** What all the nodes did together. */
 export interface RunTotals {
@@ -75,8 +77,13 @@ export class SharedRuns {
     return reply.refusal ? reply : { ...reply, prefix: `${RUNS}${reply.id}:`, terms: { ...terms, run: reply.id } };
   }
 
-  /** The last to leave a run that has ended clears it away. Without a `run`, only that is done. */
-  async leave(run?: string): Promise<void> {
+  /** Clears away the runs that have ended and that nobody is in. */
+  tidy(): Promise<void> {
+    return this.leave(undefined);
+  }
+
+  /** Tidies too, so the last to leave a run that has ended clears it away. */
+  async leave(run: string | undefined): Promise<void> {
     const { redis } = this.connection;
     const request = JSON.stringify({ ...this.keys, node: this.node, run });
     for (const id of await this.connection.script<string[]>('leaveRun', LEAVE)([request])) {
@@ -107,7 +114,7 @@ export class SharedRuns {
 
   private async drop(giveUp: boolean): Promise<void> {
     await this.connection.script('dropRun', DROP)([JSON.stringify({ ...this.keys, giveUp })]);
-    await this.leave();
+    await this.tidy();
   }
 }
 

@@ -1,4 +1,4 @@
-import { UsageError } from '../errors.js';
+import { RunError, UsageError } from '../errors.js';
 
 /** How a process reaches its cluster. Plain data, with the password in it: never log it. */
 export interface ClusterSettings {
@@ -11,6 +11,9 @@ export interface ClusterSettings {
   /** How long a silent process keeps what it holds. */
   leaseMs: number;
 }
+
+/** Redis cannot be reached, which may pass by itself. */
+export class RedisAway extends RunError {}
 
 export function clusterSettings(redisUrl: string, leaseSeconds: number): ClusterSettings {
   try {

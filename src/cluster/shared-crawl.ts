@@ -19,18 +19,26 @@ export interface Sharing {
   identity: unknown;
   folder: NodeFolder;
   turn?: Turn;
+  /** When the command was given, on the clock of `performance.now`. */
+  askedAt?: number;
 }
+
+/** The other nodes finished the run before this one could join it. Nothing is wrong. */
+export class RunOver extends Error {}
 
 /** Like `crawl`. The summary counts what this node did, and lists the failures of all. */
 export async function sharedCrawl(whole: Task, options: RunOptions, sharing: Sharing): Promise<CrawlSummary> {
   const { fresh, retryFailed, logger = silentLogger } = options;
+  const { turn, askedAt } = sharing;
   const task = await crawlerOf(whole, options);
   const connection = await Connection.open(sharing.cluster, logger);
   const runs = new SharedRuns(connection, sharing.identity);
   try {
-    const membership = await runs.join(task, { fresh, retryFailed, turn: sharing.turn });
+    const ageMs = askedAt === undefined ? undefined : performance.now() - askedAt;
+    const membership = await runs.join(task, { fresh, retryFailed, turn, ageMs });
     if ('refusal' in membership) throw refusalOf(membership.refusal, whole);
     announce(membership, options);
+    await connection.tryBriefly(runs.tidy());
     return await takePart(whole, task, options, { connection, membership, folder: sharing.folder }).finally(() =>
       connection.tryBriefly(runs.leave(membership.id)),
     );
@@ -47,6 +55,8 @@ function refusalOf(refusal: JoinRefusal, { file, name }: Task): Error {
       return new UsageError(
         `Other nodes are crawling ${name} with other seeds, rules or limits than ${file ?? 'this task'} has. Give every node the same task, or give this one another name.`,
       );
+    case 'over':
+      return new RunOver('The other nodes finished the run before this one could join it.');
     case 'outdated':
       return new RunError('A later run of the job has begun.');
   }

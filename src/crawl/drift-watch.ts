@@ -38,7 +38,7 @@ export class DriftWatch {
 
   /** Leaves the run's report, and says how it differs from earlier ones. */
   review(summary: CrawlTotals, context: RunContext, { record, extraction }: Assembly): DriftVerdict {
-    const { whole, stateDir, replay, shared, moreSeeds, logger } = context;
+    const { whole, stateDir, reportDir, replay, shared, moreSeeds, logger } = context;
     if (summary.ending === 'interrupted' || replay || record.retrying || record.edited) return notCompared();
     // A node of a cluster sees only some of the links, and seeds that are handed in differ from run to run.
     const partial = shared !== undefined || moreSeeds !== undefined;
@@ -59,7 +59,7 @@ export class DriftWatch {
       reach: partial || summary.fetched === 0 ? undefined : this.reachOf(summary),
     };
     const stages = extraction ? [crawl, extraction.observation()] : [crawl];
-    const verdict = reviewRun(reportDirOf(whole, stateDir), stages, logger, figuresOf(summary));
+    const verdict = reviewRun(reportDir ?? reportDirOf(whole, stateDir), stages, logger, figuresOf(summary));
     return summary.ending === 'unreachable' ? notCompared() : verdict;
   }
 

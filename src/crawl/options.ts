@@ -32,6 +32,8 @@ export interface CrawlOptions {
 
 /** What only the project's own code may set. */
 export interface RunOptions extends CrawlOptions {
+  /** Where the drift alarm keeps its reports, if not in the state folder. */
+  reportDir?: string;
   /** Stands in for the system's resolver. */
   lookup?: Lookup;
   /** URLs that count as seeds for the address guard and the task's credentials, and are not crawled. */

@@ -1,6 +1,7 @@
 // Jobs, runs and workers as the store holds them. Times are milliseconds since 1970.
 import type { CrawlSummary, HostHealth } from '../crawl/summary.js';
-import type { ExtractSummary } from '../extract/summary.js';
+import type { DriftVerdict } from '../drift/report.js';
+import type { ExtractTotals } from '../extract/summary.js';
 import type { ProxyHealth } from '../http/proxy-pool.js';
 import type { Json } from '../json.js';
 import type { RunState, WorkerState } from './states.js';
@@ -42,6 +43,8 @@ export interface Job {
   updatedAt: number;
   nextTick?: number;
   lastRun?: number;
+  /** When the site was last accepted as it then was. The drift alarm forgets what it knew before. */
+  driftAcceptedAt?: number;
 }
 
 export type Trigger =
@@ -99,7 +102,8 @@ export interface Progress {
 
 export interface RunSummary {
   crawl?: Omit<CrawlSummary, 'extract'>;
-  extract?: ExtractSummary;
+  /** After a crawl, its drift is among the crawl's. */
+  extract?: ExtractTotals & Partial<DriftVerdict>;
 }
 
 /** How one worker's sitting ended. */

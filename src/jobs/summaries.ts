@@ -1,6 +1,6 @@
 // Adds up what the workers of a run have counted.
 import type { CrawlProgress, HostHealth } from '../crawl/summary.js';
-import type { ExtractSummary, FieldYield, RuleYield } from '../extract/summary.js';
+import type { ExtractTotals, FieldYield, RuleYield } from '../extract/summary.js';
 import type { SinkReport } from '../sinks/sink.js';
 import { mergeTallies, type Tally, totalOf } from '../tally.js';
 import type { Progress, RunSummary, Totals } from './job.js';
@@ -9,7 +9,7 @@ type CrawlPart = NonNullable<RunSummary['crawl']>;
 
 export const NO_TOTALS: Totals = { pages: 0, stored: 0, rows: 0, failed: 0, skipped: 0, queued: 0, bytes: 0 };
 
-export function progressOf(crawl?: CrawlProgress, extract?: ExtractSummary): Progress {
+export function progressOf(crawl?: CrawlProgress, extract?: ExtractTotals): Progress {
   const counts = crawl ?? extract;
   const totals = {
     pages: crawl?.fetched ?? extract?.pages ?? 0,
@@ -64,6 +64,12 @@ function mergeCrawls(a: CrawlPart, b: CrawlPart): CrawlPart {
     rules: pairUp(a.rules, b.rules, addCounts),
     hosts: mergeBy([...a.hosts, ...b.hosts], ({ host }) => host, mergeHosts),
     proxies: [...a.proxies, ...b.proxies],
+    drift: mergeBy(
+      [...a.drift, ...b.drift],
+      ({ stage, rule, kind, field }) => [stage, rule, kind, field].join(),
+      (first) => first,
+    ),
+    driftFree: a.driftFree && b.driftFree,
     locations: [...new Set([...a.locations, ...b.locations])],
     notes: [...new Set([...a.notes, ...b.notes])],
   };
@@ -74,7 +80,7 @@ function mergeHosts(a: HostHealth, b: HostHealth): HostHealth {
   return { ...sum, meanLatencyMs: (a.meanLatencyMs * a.requests + b.meanLatencyMs * b.requests) / (sum.requests || 1) };
 }
 
-function mergeExtracts(a: ExtractSummary, b: ExtractSummary): ExtractSummary {
+function mergeExtracts(a: ExtractTotals, b: ExtractTotals): ExtractTotals {
   return {
     ...addCounts(a, b),
     ending: a.ending === 'finished' ? b.ending : a.ending,

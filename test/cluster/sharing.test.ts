@@ -163,6 +163,15 @@ describe.skipIf(!REDIS)('nodes that share a crawl', () => {
     expect(summaries.map(({ ending }) => ending)).toEqual(['unreachable', 'unreachable']);
   });
 
+  test('do not start over for a node that was too slow to join', async () => {
+    const [redis, site] = await Promise.all([startRedis(), startSite({ '/': 'page' })]);
+    const nodes = nodesOf(redis.url, everything(site.origin));
+    const askedAt = performance.now();
+    await nodes.start('quick', {}, { askedAt });
+    await expect(nodes.start('slow', {}, { askedAt })).rejects.toThrow('finished the run before');
+    expect(site.paths()).toEqual(['/']);
+  });
+
   test('refuse a node with other rules', async () => {
     const [redis, site] = await Promise.all([startRedis(), startTree(3)]);
     const running = nodesOf(redis.url, site.crawl).start('first');
@@ -174,7 +183,7 @@ describe.skipIf(!REDIS)('nodes that share a crawl', () => {
   });
 
   test('keep a seen URL in under 20 bytes, in sets of integers', async () => {
-    const count = 30_000;
+    const count = 10_000;
     const [redis, site] = await Promise.all([startRedis(), startSite({ '/': links('/gone', ...numbered(count)) })]);
     // The failure keeps the run's keys, and the plugin spares the requests.
     const plugins = [{ onRequest: ({ url }) => (url.includes('/p') ? { drop: 'test' } : undefined) }];

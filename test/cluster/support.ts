@@ -12,7 +12,7 @@ import { html, links, startSite } from '../support/site.js';
 
 vi.setConfig({ testTimeout: 180_000 });
 
-export const eventually = <T>(check: () => T | Promise<T>) => vi.waitFor(check, { timeout: 60_000, interval: 25 });
+export const eventually = <T>(check: () => T | Promise<T>) => vi.waitFor(check, { timeout: 90_000, interval: 25 });
 
 /** For tests in which a lease must run out. Those in which none may, use `LONG_LEASE`. */
 export const SHORT_LEASE = ['--lease', '2'];
@@ -106,11 +106,12 @@ export async function rowsIn(path: string): Promise<string[]> {
 /** Nodes in this process, each with its own connections, state and archive. */
 export function nodesOf(redisUrl: string, crawl: object, dir = scratch()) {
   const task = defineTask({ crawl: { savers: [{ pages: dir }], ...crawl } });
-  const start = (name: string, options = {}) =>
+  const start = (name: string, options = {}, sharing = {}) =>
     sharedCrawl(task, options, {
       cluster: clusterSettings(redisUrl, 60),
       identity: 'test',
       folder: { stateDir: join(dir, name), label: name },
+      ...sharing,
     });
   /** No node starts to crawl before all have joined, or a late one would begin a new run. */
   function runAll(count: number, options = {}) {

@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
 import { leaseOption, redisOption } from '../cluster-options.js';
+import { acceptDriftOption, failOnDriftOption } from '../drift.js';
 import { defineOption, logFileOption, logLevelOption } from '../options.js';
 
 const EXAMPLES = `
@@ -22,6 +23,8 @@ export function define(command: Command): void {
     .option('--replay <archive>', 'answer from an archive, or a folder of them, and not from the network')
     .addOption(redisOption('share the crawl with all who run the same command').conflicts('replay'))
     .addOption(leaseOption())
+    .addOption(failOnDriftOption())
+    .addOption(acceptDriftOption())
     .addOption(defineOption())
     .addOption(logLevelOption())
     .addOption(logFileOption())

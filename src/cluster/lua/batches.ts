@@ -175,7 +175,7 @@ if not forgot then
   for _, report in ipairs(request.acknowledgements) do acknowledge(report) end
   run.seeded = run.seeded or request.seeded
   promote()
-  run.ending = run.ending or endingNow()
+  if not run.ending then run.ending, run.endedAt = endingNow(), now end
   overdueTickets()
   save()
 end

@@ -29,7 +29,7 @@ local function begin()
   crawl.run, others = request.newRun, 0
   loadRun(crawl.run)
   run = {
-    round = 0, level = 0, seen = newShape(), ahead = newShape(), task = request.task,
+    endedAt = 0, round = 0, level = 0, seen = newShape(), ahead = newShape(), task = request.task,
     waiting = 0, later = 0, out = 0, batches = 0, tickets = 0, spent = 0, fetched = 0, failed = 0,
   }
 end
@@ -56,6 +56,8 @@ if turn and crawl.turn and turn.startedAt <= crawl.turn.startedAt then
 elseif run and call('HEXISTS', prefix .. 'members', request.node) == 1 then
   -- The call is being repeated.
   others = others - 1
+elseif run and run.ending and request.ageMs and run.endedAt > now - request.ageMs then
+  return '{"refusal":"over"}'
 elseif request.retryFailed then
   if not current and (not run or run.failed == 0) then return '{"refusal":"nothing-failed"}' end
   if not current or others == 0 then retry() end

@@ -1,4 +1,5 @@
 // The worker process. Its working folder is its job's workspace, and it lasts for one sitting.
+import { RedisAway } from '../../cluster/settings.js';
 import { messageOf } from '../../errors.js';
 import type { Outcome } from '../job.js';
 import { Heartbeat } from './heartbeat.js';
@@ -7,7 +8,10 @@ import { work } from './work.js';
 
 const link = await openLink();
 const heartbeat = new Heartbeat(link);
-const outcome = await work(link, heartbeat).catch((error): Outcome => ({ ending: 'failed', reason: messageOf(error) }));
+// The master hears of an outage of Redis only when it is over, and then the run can go on.
+const outcome = await work(link, heartbeat).catch(
+  (error): Outcome => ({ ending: error instanceof RedisAway ? 'interrupted' : 'failed', reason: messageOf(error) }),
+);
 await heartbeat.close();
 await link.tell({ type: 'ended', outcome });
 process.exit(0);

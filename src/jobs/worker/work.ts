@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import type { CrawlHooks } from '../../crawl/hooks.js';
 import type { RunOptions } from '../../crawl/options.js';
 import type { CrawlSummary } from '../../crawl/summary.js';
+import { acceptDrift, reportDirOf } from '../../drift/folder.js';
 import type { Row } from '../../sinks/sink.js';
 import type { Task } from '../../task/task.js';
 import { crawlIdentityOf } from '../cluster/letters.js';
@@ -37,6 +38,7 @@ export async function work(link: Link, heartbeat: Heartbeat): Promise<Outcome> {
   const note = new RunNote(stateDir, order);
   const earlier = await note.claim();
   if (earlier) return earlier;
+  note.onceAccepted(order.driftAcceptedAt, () => acceptDrift(reportDirOf(task, stateDir)));
   const feed = order.fed && !order.retryFailed ? new SeedFeed(link, heartbeat) : undefined;
   const bench = { link, heartbeat, carrier: new Carrier(link), feed, note, stateDir };
   const outcome = await (task.crawl ? runCrawl : runExtraction)(task, bench);
@@ -44,16 +46,11 @@ export async function work(link: Link, heartbeat: Heartbeat): Promise<Outcome> {
   return outcome;
 }
 
-/**
- * Nobody reads what a worker prints, so the rows that would be printed go to a file of the run's own.
- * A retry adds to the files of the run that it completes.
- */
-function withJobSinks(task: Task, { run, retryFailed }: WorkOrder): Task {
+/** Nobody reads what a worker prints, so the rows that would be printed go to a file of the run's own. */
+function withJobSinks(task: Task, { run }: WorkOrder): Task {
   if (!task.extract) return task;
   const given = task.extract.sinks;
-  const sinks = given
-    .filter(({ type }) => type !== 'stdout')
-    .map((sink) => (retryFailed && 'append' in sink ? { ...sink, append: true } : sink));
+  const sinks = given.filter(({ type }) => type !== 'stdout');
   if (sinks.length === 0 || sinks.length < given.length) {
     sinks.push({ type: 'jsonl', path: `results/run-${run}.jsonl`, append: false });
   }
