@@ -5,11 +5,15 @@ import { contentPolicy } from './guards.js';
 import type { Answer } from './route.js';
 
 const STYLE = `
-:root { color-scheme: light dark; font: 16px/1.5 system-ui, sans-serif; }
-form { display: grid; gap: 0.75rem; max-width: 22rem; margin: 18vh auto 0; padding: 0 1rem; }
+:root { color-scheme: light dark; font: 16px/1.5 system-ui, sans-serif; background: light-dark(#f5f6f8, #12151a); }
+form { display: grid; gap: 0.75rem; max-width: 22rem; margin: 18vh auto 0; padding: 1.5rem; border-radius: 10px; }
+form, input { border: 1px solid light-dark(#c3c9d3, #454d5a); background: light-dark(#fff, #1a1e25); }
 h1, p { margin: 0; }
-input, button { font: inherit; padding: 0.5rem; }
-[role="alert"] { color: #d33; }`;
+h1 { font-size: 1.5rem; }
+input, button { min-width: 0; padding: 0.5rem; border-radius: 7px; font: inherit; }
+button { border: 0; color: light-dark(#fff, #1a1e25); background: light-dark(#2a5cc4, #82abf7); cursor: pointer; }
+small { color: light-dark(#5d6778, #98a2b3); }
+[role="alert"] { color: light-dark(#b92f2f, #f28b86); }`;
 
 const POLICY = contentPolicy(`'sha256-${createHash('sha256').update(STYLE).digest('base64')}'`);
 

@@ -1,6 +1,6 @@
 import type { Master } from '../jobs/master.js';
 import { Refusal } from '../jobs/refusal.js';
-import { countWaitingAlerts } from '../monitors/alerts.js';
+import { countOverdueAlerts } from '../monitors/alerts.js';
 import { countHealth, findSubject, historyOf, subjectsOf } from '../monitors/history.js';
 import { closedIncidents, dismiss, openIncidents } from '../monitors/incidents.js';
 import { MONITORS, type Monitor } from '../monitors/reading.js';
@@ -35,7 +35,7 @@ function monitorOf({ params }: Call): Monitor {
 }
 
 async function countAll({ store }: Master): Promise<Answer> {
-  const counts = MONITORS.map(async (monitor) => [monitor, countHealth(await subjectsOf(store.sql, monitor))]);
+  const counts = MONITORS.map(async (monitor) => [monitor, await countHealth(store.sql, monitor)]);
   return json({ monitors: Object.fromEntries(await Promise.all(counts)) });
 }
 
@@ -52,7 +52,7 @@ async function listIncidents({ store: { sql } }: Master, { query }: Call): Promi
   return json({
     open: await openIncidents(sql),
     closed: await closedIncidents(sql, numberParameter(query, 'limit', 1000) ?? 50),
-    alertsWaiting: await countWaitingAlerts(sql),
+    alertsOverdue: await countOverdueAlerts(sql),
   });
 }
 

@@ -8,7 +8,11 @@ async function answerTo({ task, url }: TrialOrder): Promise<TrialAnswer> {
   try {
     // Anything but a web address would be read as a file, so it is refused first.
     const [page] = await obtainPages([webAddressOf(url)], { task });
-    return { trial: await tryPage(task, page) };
+    const trial = await tryPage(task, page);
+    // A job's task is in no file that the reader could open.
+    for (const verdict of [trial.verdict ?? [], trial.links].flat())
+      verdict.reason = verdict.reason.replace(`${task.file}:`, 'line ');
+    return { trial };
   } catch (error) {
     return { failure: messageOf(error) };
   }

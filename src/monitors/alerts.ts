@@ -2,12 +2,14 @@
 import { request as requestHttp } from 'node:http';
 import { request as requestHttps } from 'node:https';
 import { codeOf, messageOf, UsageError } from '../errors.js';
+import { bodies } from '../jobs/store/store.js';
 import type { Logger } from '../logger.js';
 import type { Session } from '../sql/driver.js';
 import { VERSION } from '../version.js';
 import type { Alert } from './incidents.js';
 
 const TIMEOUT_MS = 10_000;
+const OVERDUE_AFTER_MS = 60_000;
 const GIVE_UP_AFTER_MS = 24 * 3600_000;
 /** The receiver objects to the alert itself, which must not hold up those behind it. */
 const REFUSED = [400, 413, 422];
@@ -31,8 +33,13 @@ export async function deliverAlerts(sql: Session, webhook: URL, logger: Logger, 
   }
 }
 
-export async function countWaitingAlerts(sql: Session): Promise<number> {
-  return (await sql.all<{ waiting: number }>('SELECT COUNT(*) AS waiting FROM ce_alerts'))[0].waiting;
+export async function dropAlerts(sql: Session): Promise<void> {
+  await sql.run('DELETE FROM ce_alerts');
+}
+
+export async function countOverdueAlerts(sql: Session): Promise<number> {
+  const alerts = await bodies<Alert>(sql, 'SELECT body FROM ce_alerts');
+  return alerts.filter(({ at }) => at < Date.now() - OVERDUE_AFTER_MS).length;
 }
 
 function post(webhook: URL, id: string, body: string): Promise<{ status: number; fault?: string }> {

@@ -5,6 +5,7 @@ import type { Health, Monitor, Reading, Subject } from './reading.js';
 
 const MAX_RECENT = 20;
 const MAX_POINTS = 300;
+const STALE_AFTER_MS = 8 * 24 * 3600_000;
 /** What MySQL can index. A host's name may be longer. */
 const MAX_KEY_LENGTH = 191;
 
@@ -81,8 +82,10 @@ export async function forgetSubject(sql: Session, monitor: Monitor, name: string
   }
 }
 
-export function countHealth(subjects: Subject[]): Record<Health, number> {
+/** A host or a proxy that no crawl has met for over a week is left out, or a dead one would count for months. */
+export async function countHealth(sql: Session, monitor: Monitor): Promise<Record<Health, number>> {
+  const since = monitor === 'sites' || monitor === 'proxies' ? Date.now() - STALE_AFTER_MS : 0;
   const counts = { ok: 0, warn: 0, bad: 0, unknown: 0 };
-  for (const { latest } of subjects) counts[latest.health]++;
+  for (const { latest } of await subjectsOf(sql, monitor)) if (latest.at >= since) counts[latest.health]++;
   return counts;
 }

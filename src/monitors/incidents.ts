@@ -72,7 +72,7 @@ export async function dismiss({ sql }: Step, id: number): Promise<Incident> {
   return incident;
 }
 
-async function findOpen(sql: Session, kind: Incident['kind'], subject: string): Promise<Incident | undefined> {
+export async function findOpen(sql: Session, kind: Incident['kind'], subject: string): Promise<Incident | undefined> {
   return (await openIncidents(sql)).find((incident) => incident.kind === kind && incident.subject === subject);
 }
 

@@ -3,7 +3,7 @@ import { Gauge, Registry } from 'prom-client';
 import type { Master } from '../jobs/master.js';
 import { type JobView, listJobs } from '../jobs/queries.js';
 import { VERSION } from '../version.js';
-import { countWaitingAlerts } from './alerts.js';
+import { countOverdueAlerts } from './alerts.js';
 import { subjectsOf } from './history.js';
 import { openIncidents } from './incidents.js';
 import { INCIDENT_KINDS } from './reading.js';
@@ -97,6 +97,6 @@ async function incidentMetrics({ store: { sql } }: Master): Promise<Metric[]> {
   const count = (kind: string): number => open.filter((incident) => incident.kind === kind).length;
   return [
     ['incidents_open', 'Incidents that have not recovered.', INCIDENT_KINDS.map((kind) => [{ kind }, count(kind)])],
-    ['alerts_waiting', 'Alerts that the webhook has yet to take.', [[{}, await countWaitingAlerts(sql)]]],
+    ['alerts_overdue', 'Alerts that have waited over a minute.', [[{}, await countOverdueAlerts(sql)]]],
   ];
 }

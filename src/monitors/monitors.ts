@@ -1,16 +1,17 @@
 // Keeps the monitors, the alerts and the pruning going. Like the Scheduler, it runs on the active master alone and
 // remembers nothing that the store does not hold.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../errors.js';
 import type { Master } from '../jobs/master.js';
 import type { Logger } from '../logger.js';
-import { deliverAlerts } from './alerts.js';
+import { deliverAlerts, dropAlerts } from './alerts.js';
 import type { Watch } from './incidents.js';
 import { readJobs } from './jobs.js';
 import { readNodes } from './nodes.js';
 import { prune } from './prune.js';
 
 const DAY_MS = 24 * 3600_000;
-const EVERY_MS = { jobs: 15_000, nodes: 2000, alerts: 1000, prune: 3600_000 };
+const EVERY_MS = { jobs: 15_000, nodes: 5000, alerts: 1000, prune: 3600_000 };
 const LONGEST_RETRY_MS = 30_000;
 
 export interface MonitorOptions {
@@ -41,18 +42,19 @@ export class Monitors {
     this.chores = [
       jobs,
       this.repeat('read the heartbeats', EVERY_MS.nodes, async () => {
-        const nodes = await master.nodes();
+        // A Redis that is away must not keep the server from closing.
+        const nodes = await Promise.race([master.nodes(), sleep(EVERY_MS.nodes, undefined, { ref: false })]);
+        if (!nodes) throw new Error('the cluster does not answer');
         await watch((step) => readNodes(step, nodes));
       }),
       this.repeat('prune the history', EVERY_MS.prune, () =>
         prune(store, Math.max(0, Date.now() - keepDays * DAY_MS), signal),
       ),
+      // Alerts that were meant for a webhook that has since been taken away have nowhere to go.
+      webhook
+        ? this.repeat('post an alert', EVERY_MS.alerts, () => deliverAlerts(store.sql, webhook, logger, signal))
+        : this.repeat('drop the alerts', DAY_MS, () => dropAlerts(store.sql)),
     ];
-    if (webhook) {
-      this.chores.push(
-        this.repeat('post an alert', EVERY_MS.alerts, () => deliverAlerts(store.sql, webhook, logger, signal)),
-      );
-    }
     const unsubscribe = store.subscribe(({ type }) => {
       if (['run-state', 'run-summary', 'job-saved', 'job-removed'].includes(type)) jobs.wake();
     });

@@ -1,7 +1,8 @@
 // The node monitor: the history of the heartbeats, and who has gone missing.
 import type { NodeStatus } from '../cluster/node-status.js';
 import { record, subjectsOf } from './history.js';
-import { raise, recover, type Watch } from './incidents.js';
+import { close, findOpen, raise, recover, type Watch } from './incidents.js';
+import type { Subject } from './reading.js';
 
 const HISTORY_EVERY_MS = 60_000;
 const WORRYING_LAG_MS = 1000;
@@ -18,9 +19,14 @@ export async function readNodes(watch: Watch, nodes: NodeStatus[]): Promise<void
     if (lost) await raise(watch, { kind: 'node-lost', subject: name, detail });
     else await recover(watch, 'node-lost', name);
   }
-  // A node that was well and is no longer listed took its leave.
-  for (const { name, latest } of known) {
-    const left = ['ok', 'warn'].includes(latest.health) && !nodes.some((node) => node.name === name);
-    if (left) await record(sql, 'nodes', name, { ...latest, at: now, health: 'unknown' });
-  }
+  for (const node of known) if (!nodes.some(({ name }) => name === node.name)) await noteAbsence(watch, node);
+}
+
+/** A node that was well has taken its leave. A lost one stays lost, until someone has dismissed its incident. */
+async function noteAbsence(watch: Watch, { name, latest }: Subject<'nodes'>): Promise<void> {
+  if (latest.health === 'unknown') return;
+  const incident = await findOpen(watch.sql, 'node-lost', name);
+  if (incident && !incident.dismissed) return;
+  if (incident) await close(watch, incident);
+  await record(watch.sql, 'nodes', name, { ...latest, at: watch.now, health: 'unknown' });
 }

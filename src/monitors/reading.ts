@@ -25,7 +25,7 @@ export interface RunSize {
 }
 
 /** Why a run that finished deserves a look. */
-export type Concern = 'no-pages' | 'fewer-pages' | 'no-rows' | 'many-failures' | 'rejected-rows';
+export type Concern = 'drift' | 'no-pages' | 'fewer-pages' | 'no-rows' | 'many-failures' | 'rejected-rows';
 
 /** The subjects are hosts, jobs, nodes, jobs and proxies, in this order. Counts are since the reading before. */
 export interface Facts {

@@ -27,10 +27,10 @@ export async function readRun(watch: Watch, run: Run, summary: RunSummary): Prom
   await record(watch.sql, 'runs', job, { ...facts, health: concern ? 'warn' : 'ok', concern, usual });
 }
 
-function sizeOf({ totals }: Run, { crawl, extract }: RunSummary): RunSize {
+function sizeOf({ totals, startedAt = 0, endedAt = startedAt }: Run, { crawl }: RunSummary): RunSize {
   const { remembered, unchanged, 'not-modified-since': old } = crawl?.skipped ?? {};
   const known = [remembered, unchanged, old].reduce((sum, skipped) => sum + (skipped?.count ?? 0), 0);
-  return { reach: totals.pages + known, rows: totals.rows, seconds: (crawl ?? extract)?.seconds ?? 0 };
+  return { reach: totals.pages + known, rows: totals.rows, seconds: (endedAt - startedAt) / 1000 };
 }
 
 /** Runs that were only small count too, so that a site that has shrunk for good becomes the usual. */
@@ -44,8 +44,14 @@ function usualOf(earlier: Reading<'runs'>[]): RunSize | undefined {
   return { reach: median('reach'), rows: median('rows'), seconds: median('seconds') };
 }
 
-function concernOf({ totals }: Run, { extract }: RunSummary, size: RunSize, usual?: RunSize): Concern | undefined {
+function concernOf(
+  { totals }: Run,
+  { crawl, extract }: RunSummary,
+  size: RunSize,
+  usual?: RunSize,
+): Concern | undefined {
   const { pages, failed } = totals;
+  if ((crawl ?? extract)?.drift?.length) return 'drift';
   if (pages === 0 && failed > 0) return 'no-pages';
   if (failed >= ENOUGH_PAGES / 2 && failed > (size.reach + failed) * MANY_FAILURES_SHARE) return 'many-failures';
   if (extract?.sinks.some(({ rejected }) => rejected)) return 'rejected-rows';

@@ -118,7 +118,7 @@ test('a masked task can be validated and saved back', async () => {
   const { task } = await master.add('news', TASK);
   expect(task).toMatch(/password: masked-\w+/);
   const edited = { name: 'news', task: `${task}  maxDepth: 2\n` };
-  expect(await master.call('POST', '/validate', edited)).toEqual({ valid: true, problems: [] });
+  expect(await master.call('POST', '/validate', edited)).toMatchObject({ valid: true, problems: [] });
   expect(await master.call('PATCH', '/jobs/news', edited)).toMatchObject(edited);
   expect(await master.call('POST', '/validate', { task: `${TASK}  maxDepth: 0` })).toMatchObject({
     valid: false,

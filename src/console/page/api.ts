@@ -5,7 +5,7 @@ import type { Incident, Monitor, Reading, Subject } from '../../monitors/reading
 export interface Incidents {
   open: Incident[];
   closed: Incident[];
-  alertsWaiting: number;
+  alertsOverdue: number;
 }
 
 export type SubjectHistory<M extends Monitor> = Subject<M> & { readings: Reading<M>[] };

@@ -98,9 +98,9 @@ function timeTicks(points: { at: number }[], { xs }: Plot, bars?: boolean): Chil
     const anchor = x < 10 ? 'start' : x > 90 ? 'end' : 'middle';
     return svg('text', { x: `${x}%`, y: '100%', dy: 18, 'text-anchor': anchor }, format(time));
   };
-  if (span === 0) return label(50, from);
+  if (format(from) === format(to)) return label(50, from);
   const middle = bars ? last > 1 && label(xs[last >> 1], points[last >> 1].at) : label(50, from + span / 2);
-  return [label(xs[0], from), middle, label(xs[last], to)];
+  return [label(xs[0], from), span > 2000 && middle, label(xs[last], to)];
 }
 
 function drawLines({ xs, y, lines }: Plot): Child {

@@ -43,13 +43,15 @@ export function progress({ totals: { pages, failed, queued, rows }, pagesPerSeco
     { class: 'progress' },
     h('progress', { max: done + queued || 1, value: queued > 0 && done, 'aria-label': t('Progress') }),
     note(
-      joined([
-        pagesPerSecond !== undefined && h('b', {}, t('{rate} pages/s', { rate: short(pagesPerSecond) })),
-        t('{count} {page|pages}', { count: pages }),
-        t('{count} queued', { count: queued }),
-        rows > 0 && t('{count} {record|records}', { count: rows }),
-        failed > 0 && t('{count} failed', { count: failed }),
-      ]),
+      joined(
+        [
+          pagesPerSecond !== undefined && h('b', {}, t('{rate} pages/s', { rate: short(pagesPerSecond) })),
+          t('{count} {page|pages}', { count: pages }),
+          t('{count} queued', { count: queued }),
+          rows > 0 && t('{count} {record|records}', { count: rows }),
+          failed > 0 && t('{count} failed', { count: failed }),
+        ].map((part) => part && h('span', { class: 'unbroken' }, part)),
+      ),
     ),
   );
 }

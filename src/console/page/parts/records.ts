@@ -1,6 +1,7 @@
 import { type Child, h } from '../dom.js';
 import { t } from '../words.js';
 import { type Column, table, urlText } from './layout.js';
+import { badge } from './status.js';
 
 interface Extracted {
   table: string;
@@ -11,7 +12,7 @@ interface Extracted {
 export function fieldValue(value: unknown): Child {
   const text = typeof value === 'string' ? value : JSON.stringify(value ?? null);
   if (value === null || value === undefined || text === '' || (text === '[]' && Array.isArray(value))) {
-    return h('em', { class: 'warn' }, t('empty'));
+    return badge('warn', t('empty'));
   }
   return h('span', { class: 'value', title: text }, text);
 }

@@ -30,6 +30,7 @@ const WORKER_STATES: Record<WorkerState, Look> = {
 };
 
 export const CONCERNS: Record<Concern, Phrase> = {
+  drift: 'The site has changed',
   'no-pages': 'No page could be fetched',
   'fewer-pages': 'Far fewer pages than usual',
   'no-rows': 'Pages came, but no records',

@@ -3,13 +3,16 @@ import type { JobView } from '../../../jobs/queries.js';
 import type { Incident, Subject } from '../../../monitors/reading.js';
 import { type Incidents, path, send } from '../api.js';
 import { type Child, h } from '../dom.js';
-import { count } from '../format.js';
+import { count, DAY } from '../format.js';
 import { act } from '../live.js';
 import { editButton, jobControls } from '../parts/controls.js';
 import { icon } from '../parts/icons.js';
 import { button, joined, note, runLink, when } from '../parts/layout.js';
 import { CONCERNS } from '../parts/status.js';
 import { type Phrase, t } from '../words.js';
+
+/** A job that never runs again should not stay on the list for good. */
+const CONCERN_LASTS_MS = 7 * DAY;
 
 const HEADLINES: Record<Incident['kind'], Phrase> = {
   'run-failed': '{name} failed',
@@ -30,14 +33,23 @@ export function incidentLink({ kind, subject: name, run }: Incident): Child {
   return h('a', { class: 'name', href }, t(HEADLINES[kind], { name }));
 }
 
-export function attentionItems(jobs: JobView[], { open, alertsWaiting }: Incidents, runs: Subject<'runs'>[]): Child[] {
+export function attentionItems(jobs: JobView[], { open, alertsOverdue }: Incidents, runs: Subject<'runs'>[]): Child[] {
   const jobNamed = (name?: string): JobView | undefined => jobs.find((job) => job.name === name);
   const explained = (run: number): boolean => open.some((incident) => incident.run === run);
+  const worrying = ({ latest }: Subject<'runs'>): boolean =>
+    latest.concern !== undefined && latest.at > Date.now() - CONCERN_LASTS_MS && !explained(latest.run);
+  const shown = open.filter(({ dismissed }) => !dismissed);
+  // A run that failed because its site is down, or its proxies are, is one trouble and not two.
+  const causeOf = (failure: Incident): Incident | undefined =>
+    failure.kind === 'run-failed' ? shown.find((other) => other !== failure && other.run === failure.run) : undefined;
+  const causes = new Set(shown.map(causeOf));
   return [
-    ...open.filter(({ dismissed }) => !dismissed).map((incident) => incidentItem(incident, jobNamed(incident.job))),
-    ...runs.filter(({ latest }) => latest.concern && !explained(latest.run)).map(concernItem),
+    ...shown
+      .filter((incident) => !causes.has(incident))
+      .map((incident) => incidentItem(incident, jobNamed(incident.job), causeOf(incident))),
+    ...runs.filter(worrying).map(concernItem),
     ...jobs.filter(({ state, schedule }) => state === 'SUSPEND' && schedule).map(suspendedItem),
-    ...(alertsWaiting > 0 && open.every(({ openedAt }) => openedAt < Date.now() - 10_000) ? [alertsItem()] : []),
+    ...(alertsOverdue > 0 ? [alertsItem()] : []),
   ];
 }
 
@@ -51,17 +63,19 @@ function item(key: string, tone: 'bad' | 'warn', title: Child, detail: Child, ..
   );
 }
 
-function incidentItem(incident: Incident, job?: JobView): Child {
+function incidentItem(incident: Incident, job?: JobView, cause?: Incident): Child {
   const { id, kind, openedAt, detail } = incident;
   const failed = kind === 'run-failed' && job?.state === 'FAILED';
+  const dismiss = (): Promise<unknown> =>
+    Promise.all([id, cause?.id].map((each) => each && send('POST', `/incidents/${each}/dismiss`)));
   return item(
     `incident ${id}`,
     'bad',
     incidentLink(incident),
-    joined([when(openedAt), kind === 'site-down' && job?.name, detail]),
+    joined([when(openedAt), kind === 'site-down' && job?.name, cause ? incidentLink(cause) : detail]),
     failed && jobControls(job)[0],
     job && kind !== 'site-down' && editButton(job.name),
-    button(t('Dismiss'), () => act(() => send('POST', `/incidents/${id}/dismiss`)), 'quiet'),
+    button(t('Dismiss'), () => act(dismiss), 'quiet'),
   );
 }
 

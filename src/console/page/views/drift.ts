@@ -1,10 +1,13 @@
 // What the drift alarm found, and how full the fields are.
+import type { RunDetail } from '../../../jobs/queries.js';
 import type { FieldFill, Finding } from '../../../monitors/reading.js';
 import { type Child, h } from '../dom.js';
 import { percent } from '../format.js';
 import { icon } from '../parts/icons.js';
 import { card, note, table, urlText } from '../parts/layout.js';
 import { t } from '../words.js';
+
+export const findingsOf = (run?: RunDetail): Finding[] => (run?.summary?.crawl ?? run?.summary?.extract)?.drift ?? [];
 
 export function findingsCard(findings: Finding[]): Child {
   if (findings.length === 0) return undefined;

@@ -1,6 +1,7 @@
 // Adds or changes a job. The form is drawn once, and only what is said about it is drawn again.
 import type { Problem } from '../../../errors.js';
-import type { JobDetail, JobView } from '../../../jobs/queries.js';
+import type { JobDetail, JobView, RunDetail } from '../../../jobs/queries.js';
+import type { Finding } from '../../../monitors/reading.js';
 import type { Validation } from '../../draft-routes.js';
 import { ApiError, get, getJobs, path, send } from '../api.js';
 import { type Child, h, update } from '../dom.js';
@@ -10,6 +11,7 @@ import { CodeBox } from '../parts/code-box.js';
 import { icon } from '../parts/icons.js';
 import { button, card, heading, linkButton } from '../parts/layout.js';
 import { t } from '../words.js';
+import { findingsCard, findingsOf } from './drift.js';
 import { advancedFields, draftOf, field, scheduleFields, upstreamFields } from './editor-fields.js';
 import { trialCard } from './trial.js';
 
@@ -37,7 +39,8 @@ export function editorView(name?: string): View {
     hasUnsavedWork: () => editor?.isChanged() ?? false,
     async load() {
       const [jobs, job] = await Promise.all([getJobs(), name ? get<JobDetail>(path`/jobs/${name}`) : undefined]);
-      editor = new Editor(this.title, jobs, job);
+      const run = job?.lastRun && (await get<RunDetail>(`/runs/${job.lastRun.id}`));
+      editor = new Editor(this.title, findingsOf(run), jobs, job);
       const { element } = editor;
       return () => element;
     },
@@ -57,6 +60,7 @@ class Editor {
 
   constructor(
     title: string,
+    findings: Finding[],
     private readonly jobs: JobView[],
     private readonly job?: JobDetail,
   ) {
@@ -88,7 +92,12 @@ class Editor {
       { class: 'editor' },
       heading(title, t('A task may be YAML, JSON or Spring XML. It is checked as you type.'), cancel, save()),
       this.form,
-      trialCard(() => draftOf(this.form)),
+      h(
+        'aside',
+        {},
+        findingsCard(findings),
+        trialCard(() => draftOf(this.form), findings[0]?.samples[0]),
+      ),
     );
     this.saved = JSON.stringify(draftOf(this.form));
     this.check();

@@ -14,7 +14,7 @@ import { KINDS, type Kind } from './monitor-kinds.js';
 
 const WORST_FIRST: Health[] = ['bad', 'warn', 'ok', 'unknown'];
 const MOST_SUBJECTS = 500;
-const MOST_READINGS = 30;
+const MOST_READINGS = 12;
 
 const PERIODS: [Phrase, number][] = [
   ['Last hour', HOUR],
@@ -61,7 +61,7 @@ export function subjectTable<M extends Monitor>(monitor: M, subjects: Subject<M>
     },
     { head: t('State'), cell: ({ latest }) => healthBadge(kind, latest) },
     ...kind.columns.map((column): Column<Subject<M>> => ({ ...column, cell: ({ latest }) => column.cell(latest) })),
-    { head: t('History'), kind: 'wide', cell: ({ recent }) => strip(recent, kind.labels) },
+    { head: t('History'), cell: ({ recent }) => strip(recent, kind.labels) },
   ]);
 }
 
@@ -103,11 +103,11 @@ export function subjectView<M extends Monitor>(monitor: M, name: string): View {
 }
 
 function readingsCard<M extends Monitor>(kind: Kind<M>, { readings }: SubjectHistory<M>): Child {
-  if (readings.length === 0) return card(t('History'), empty(t('No readings in this period')));
+  if (readings.length === 0) return card(t('Latest readings'), empty(t('No readings in this period')));
   const list = table(readings.slice(-MOST_READINGS).reverse(), ({ at }) => at, [
     { head: t('Time'), cell: (reading) => [moment(reading.at), note(kind.remark(reading))] },
     { head: t('State'), cell: (reading) => healthBadge(kind, reading) },
     ...kind.columns,
   ]);
-  return card(t('History'), list);
+  return card(t('Latest readings'), list);
 }

@@ -114,7 +114,7 @@ function running(jobs: JobView[]): Child {
       job.lastRun &&
       h(
         'li',
-        { 'data-key': job.name },
+        { class: 'running', 'data-key': job.name },
         h(
           'div',
           { class: 'grow' },

@@ -82,7 +82,7 @@ function reasons({ summary, live, totals }: RunDetail, which: 'failed' | 'skippe
   return (
     live &&
     totals[which] > 0 &&
-    empty(t('{count} so far', { count: totals[which] }), t('The reasons come when the run rests.'))
+    empty(t('{count} so far', { count: totals[which] }), t('The reasons come once the run has ended or is suspended.'))
   );
 }
 

@@ -13,7 +13,7 @@ import { card, columns, empty, figures, heading, jobLink, joined, NONE, note, ta
 import { recordTables } from '../parts/records.js';
 import { isUnderWay, stateBadge, workerBadge } from '../parts/status.js';
 import { t } from '../words.js';
-import { findingsCard } from './drift.js';
+import { findingsCard, findingsOf } from './drift.js';
 import { RunLog } from './run-log.js';
 import { failureCard, skipCard } from './run-reasons.js';
 
@@ -33,7 +33,7 @@ export function runView(id: string): View {
       return () => [
         top(run, job),
         remarks(run),
-        findingsCard((run.summary?.crawl ?? run.summary?.extract)?.drift ?? []),
+        findingsCard(findingsOf(run)),
         totals(run),
         charts(series),
         columns(failureCard(run, job), skipCard(run)),
@@ -113,7 +113,8 @@ function charts(points: Point[]): Child {
 }
 
 function downloads(run: RunDetail): Child {
-  if (run.live || isUnderWay(run)) return card(t('Results'), empty(t('They can be downloaded when the run rests')));
+  if (run.live || isUnderWay(run))
+    return card(t('Results'), empty(t('They can be downloaded once the run has ended or is suspended')));
   const rows = run.results.map(({ name, bytes: size }, index) =>
     h(
       'li',

@@ -23,8 +23,14 @@ const ACTIONS: Record<Verdict['action'], Phrase> = {
   AVOID: 'Would be left alone',
 };
 
-export function trialCard(draft: () => JobInput): Child {
-  const url = h('input', { type: 'url', required: true, placeholder: 'https://', 'aria-label': t('URL to try') });
+export function trialCard(draft: () => JobInput, value?: string): Child {
+  const url = h('input', {
+    type: 'url',
+    value,
+    required: true,
+    placeholder: 'https://',
+    'aria-label': t('URL to try'),
+  });
   const result = h(
     'div',
     { 'aria-live': 'polite' },

@@ -1,0 +1,59 @@
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, it } from 'vitest';
+import type { Validation } from '../../src/console/draft-routes.js';
+import { startMaster, startNews, TITLES } from '../jobs/harness.js';
+import { scratch } from '../support/scratch.js';
+
+describe('a job that is not saved yet', () => {
+  it('is told every problem at once, and its next ticks', async () => {
+    const { call } = await startMaster();
+    const bad = { task: 'crawl:\n  seds: []', schedule: { cron: 'often' }, after: [{ job: 'absent' }] };
+    const { problems } = await call<Validation>('POST', '/validate', bad);
+    expect(problems.map(({ message }) => message).join('\n')).toMatch(/seeds.*bad cron pattern.*no job absent/s);
+
+    const schedule = { cron: '30 6 * * *', timeZone: 'Asia/Shanghai' };
+    const good = await call<Validation>('POST', '/validate', { task: 'crawl: {seeds: [http://127.0.0.1/]}', schedule });
+    expect(good.valid).toBe(true);
+    expect(good.nextTicks.map((tick) => new Date(tick).toISOString().slice(11, 16))).toEqual([
+      '22:30',
+      '22:30',
+      '22:30',
+    ]);
+  });
+
+  it('is tried on a URL, and leaves nothing behind', async () => {
+    const [{ call, dataDir }, news] = await Promise.all([startMaster(), startNews(2)]);
+    const job = { name: 'draft', task: JSON.stringify({ ...news.task(), extract: TITLES }) };
+    expect(await call('POST', `/try?url=${news.origin}/a/01`, job)).toMatchObject({
+      trial: {
+        verdict: { action: 'STORE', reason: expect.stringContaining('(line 1)') },
+        extraction: { rows: [{ title: '新闻 1' }] },
+      },
+    });
+    expect(await call('POST', `/try?url=${news.origin}/absent`, job)).toEqual({
+      failure: expect.stringContaining('404'),
+    });
+    expect(news.paths()).toEqual(['/a/01', '/absent']);
+    expect(existsSync(join(dataDir, 'jobs', 'draft'))).toBe(false);
+  });
+
+  it('is as confined in a trial as in a run', async () => {
+    const [{ call, dataDir }, news] = await Promise.all([startMaster(), startNews(1)]);
+    const outside = scratch({ 'page.html': '<h1>private</h1>', 'plugin.mjs': 'export default {}' });
+    const attempt = (crawl: object, url = `${news.origin}/a/00`) =>
+      call('POST', `/try?url=${encodeURIComponent(url)}`, { name: 'draft', task: JSON.stringify(news.task(crawl)) });
+    for (const url of [join(outside, 'page.html'), `file://${outside}/page.html`, '']) {
+      await expect(attempt({}, url)).rejects.toThrow('400 invalid');
+    }
+    await expect(attempt({ cookieFile: join(outside, 'page.html') })).rejects.toThrow('outside the data folder');
+    await expect(attempt({ plugins: [join(outside, 'plugin.mjs')] })).rejects.toThrow('--allow-code');
+    await expect(attempt({ userAgent: '${PATH}' })).rejects.toThrow('400 bad-task');
+    expect(news.requests).toEqual([]);
+
+    mkdirSync(join(dataDir, 'jobs', 'draft'), { recursive: true });
+    writeFileSync(join(dataDir, 'jobs', 'draft', 'cookies.txt'), '127.0.0.1\tFALSE\t/\tFALSE\t0\tfrom\tworkspace\n');
+    await attempt({ cookieFile: 'cookies.txt' });
+    expect(news.requests.at(-1)?.headers.cookie).toBe('from=workspace');
+  });
+});
