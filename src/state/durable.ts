@@ -17,10 +17,10 @@ export function syncFolder(dir: string): void {
 }
 
 /** Replaces a file so that a crash leaves the old content or the new, whole. It needs one writer at a time. */
-export function replaceFile(path: string, parts: Iterable<string | Uint8Array>): void {
+export function replaceFile(path: string, parts: Iterable<string | Uint8Array>, mode?: number): void {
   const temporary = `${path}.tmp`;
   try {
-    const fd = openSync(temporary, 'w');
+    const fd = openSync(temporary, 'w', mode);
     try {
       for (const part of parts) writeFileSync(fd, part);
       fsyncSync(fd);
