@@ -18,7 +18,7 @@ export interface PageLayout extends Layout {
   url: string;
 }
 
-/** A name counts only if it recurs or is `known`: one that a single page has belongs to that page's content. */
+/** A container goes by a name that is `known` or recurs, or else by a class: an id that one page has is its own. */
 export function layoutsOf(outlines: Outline[], known: Layout[]): PageLayout[] {
   const uses = new Map<string, number>();
   for (const { containers } of outlines) {
@@ -27,8 +27,12 @@ export function layoutsOf(outlines: Outline[], known: Layout[]): PageLayout[] {
   const familiar = new Set(known.flatMap(({ containers }) => containers.map(([name]) => name)));
   const recurs = (name: string): boolean => (uses.get(name) as number) >= Math.min(2, outlines.length);
   return outlines.map((outline) =>
-    layoutOf(outline, (names) => names.find((name) => familiar.has(name)) ?? names.find(recurs)),
+    layoutOf(outline, (names) => names.find((name) => familiar.has(name)) ?? names.find(recurs) ?? names.find(isClass)),
   );
+}
+
+function isClass(name: string): boolean {
+  return /^\w+\./.test(name);
 }
 
 /** An unnamed container is part of the named one around it. Where there is none, its path names it. */

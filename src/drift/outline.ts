@@ -61,11 +61,11 @@ function closing(tag: string, open: number, containers: Container[]): number {
   return open;
 }
 
-/** Numbers are blanked, since they tell posts and builds apart, and not templates. */
+/** Numbers and hashes are blanked, since they tell posts and builds apart, and not templates. */
 function namesOf(tag: string, tokenizer: Tokenizer): string[] {
   const id = tokenizer.attribute(ID)?.trim();
   const classes = tokenizer.attribute(CLASS)?.match(/\S+/g)?.slice(0, MAX_CLASSES) ?? [];
   return [...(id ? [`#${id}`] : []), ...classes.map((name) => `.${name}`)].map(
-    (name) => tag + name.slice(0, MAX_NAME_LENGTH).replace(/[a-z]*\d[a-z\d]*/gi, '*'),
+    (name) => tag + name.slice(0, MAX_NAME_LENGTH).replace(/[a-z]*\d+[a-z][a-z\d]*|\d+/gi, '*'),
   );
 }

@@ -9,12 +9,14 @@ const MOST_CASES = 50;
 /** Small runs are added together until they have this many cases. */
 const CASES_PER_ENTRY = 20;
 const USUALLY = 0.9;
-/** The part of its lowest healthy level to which a share must fall: one that is usually whole, and any other. */
-const SHARP_FALL = 0.6;
-const COLLAPSE = 0.15;
-/** How unlikely the fall must be. From all to none is so plain a sign that it needs less. */
-const CHANCE = 1e-4;
+/** From all to none is so plain a sign that it needs less. */
 const CHANCE_OF_ALL_TO_NONE = 1e-3;
+
+/** The part of its lowest healthy level to which a share must fall, and how unlikely that must be. */
+const SHARP_FALL = { part: 0.6, chance: 1e-4 };
+const COLLAPSE = { part: 0.15, chance: 1e-4 };
+/** A share that was never whole, such as an optional field's, swings with each day's subjects. */
+const DISAPPEARANCE = { part: 0.05, chance: 1e-5 };
 
 export interface Rate {
   hits: number;
@@ -48,17 +50,20 @@ export function judgeRate(now: Evidence, history: RateHistory = { healthy: [] },
   const usual = shareOf(before);
   if (now.total === 0) return { state: 'normal', evidence: now, usual, history };
   const lowest = Math.min(usual, ...healthy.filter(({ total }) => total >= CASES_PER_ENTRY).map(shareOf));
-  const fall = lowest >= USUALLY && !onlyCollapse ? SHARP_FALL : COLLAPSE;
-  if (lowest === 0 || shareOf(now) > lowest * fall) {
-    // Low runs that never came to an alarm were chance, and leaving them out would flatter the history.
-    const rates = low?.alarms === 0 ? [low, now] : [now];
-    return { state: 'normal', evidence: now, usual, history: { healthy: withRate(healthy, pooled(rates)) } };
-  }
+  const usualFall = lowest >= USUALLY ? SHARP_FALL : DISAPPEARANCE;
+  const { part, chance } = onlyCollapse ? COLLAPSE : usualFall;
+  // Low runs that never came to an alarm were chance, and leaving them out would flatter the history.
+  const learnt = withRate(healthy, pooled(low?.alarms === 0 ? [low, now] : [now]));
+  const normal: RateVerdict = { state: 'normal', evidence: now, usual, history: { healthy: learnt } };
+  if (before.total < LEAST_CASES || lowest === 0 || shareOf(now) > lowest * part) return normal;
+
   const gathered = gather(now, low);
   const evidence = [now, gathered].find(
-    (candidate, index) => candidate.total >= LEAST_CASES * (index + 1) && isUnlikely(capped(candidate), before),
+    (candidate, index) => candidate.total >= LEAST_CASES * (index + 1) && isUnlikely(capped(candidate), before, chance),
   );
   const alarms = (low?.alarms ?? 0) + (evidence ? 1 : 0);
+  // If so many cases cannot tell it from the history, more will not either.
+  if (alarms === 0 && gathered.total >= 2 * MOST_CASES) return normal;
   return {
     state: evidence ? 'fallen' : 'doubtful',
     evidence: evidence ?? now,
@@ -97,7 +102,7 @@ export function shareOf({ hits, total }: Rate): number {
 }
 
 /** By the beta-binomial distribution, which allows for how little a short history tells of the true share. */
-function isUnlikely({ hits, total }: Rate, before: Rate): boolean {
+function isUnlikely({ hits, total }: Rate, before: Rate, limit: number): boolean {
   const [alpha, beta] = [before.hits + 1, before.total - before.hits + 1];
   let term = 1;
   for (let miss = 0; miss < total; miss++) term *= (beta + miss) / (alpha + beta + miss);
@@ -106,7 +111,7 @@ function isUnlikely({ hits, total }: Rate, before: Rate): boolean {
     term *= ((total - hit) * (alpha + hit)) / ((hit + 1) * (beta + total - hit - 1));
     chance += term;
   }
-  return chance < (hits === 0 && before.hits === before.total ? CHANCE_OF_ALL_TO_NONE : CHANCE);
+  return chance < (hits === 0 && before.hits === before.total ? CHANCE_OF_ALL_TO_NONE : limit);
 }
 
 export function percent(share: number): string {
