@@ -42,14 +42,11 @@ export async function runRepair(
     );
   }
   if (options.write) changes.forEach(write);
-  const broken = reports.flatMap((report) =>
-    report.fields.filter(({ status }) => status === 'broken').map((field) => ({ ...field, report })),
-  );
-  printError(
-    ['', ...broken.map((field) => brokenLine(field, field.report)), ...outcomeLines(changes, options)].join('\n'),
-  );
-  if (broken.length + unwritten.length > 0) process.exitCode = EXIT.failed;
-  else if (changes.length === 0) printError(nothingBroken(reports));
+  const isBroken =
+    unwritten.length > 0 || reports.some(({ fields }) => fields.some(({ status }) => status === 'broken'));
+  const closing = isBroken || changes.length > 0 ? outcomeLines(changes, options) : [conclusion(reports)];
+  printError(['', ...reports.flatMap(cautionLines), ...closing].join('\n'));
+  if (isBroken) process.exitCode = EXIT.failed;
 }
 
 /** A folder that holds both crawls would be compared with itself. */
@@ -73,9 +70,9 @@ function printDiff(changes: FileChange[]): void {
 
 function write({ file, after }: FileChange): void {
   const path = realpathSync(file);
-  // A task may hold passwords, and be readable by its owner alone.
+  // A task that holds passwords may be readable by its owner alone.
   const { mode } = statSync(path);
-  replaceFile(path, [after]);
+  replaceFile(path, [after], mode);
   chmodSync(path, mode);
 }
 
@@ -102,6 +99,23 @@ function ruleLines({ rule, pages, fields }: RuleReport, index: number): string[]
   return [`${heading} ${counted(pages, 'page')} in both archives`, ...lines];
 }
 
+function cautionLines(report: RuleReport): string[] {
+  const { fields, pages, rule } = report;
+  const broken = fields.filter(({ status }) => status === 'broken');
+  const lines = broken.map((field) => brokenLine(field, report));
+  if (broken.length > 0 && fields.some(({ status, empty }) => status !== 'broken' && empty === pages)) {
+    return [
+      ...lines,
+      'While a required field is empty its whole row is left out, so the other fields count as empty too.',
+    ];
+  }
+  const doubtful = fields.filter(({ status, agreeing }) => status === 'repaired' && agreeing < 0.8 * pages);
+  return [
+    ...lines,
+    ...doubtful.map((field) => `Check ${nameOf(field)} of ${rule.table}: many of its values are not the old ones.`),
+  ];
+}
+
 function brokenLine(field: FieldReport, { rule }: RuleReport): string {
   const reason =
     repairableOf(rule.processor) === undefined
@@ -121,9 +135,15 @@ function outcomeLines(changes: FileChange[], { write: isWritten }: RepairOptions
   ];
 }
 
-function nothingBroken(reports: RuleReport[]): string {
-  const kept = reports.flatMap(({ fields }) => fields.filter(({ status }) => status === 'changed').map(nameOf));
-  return kept.length === 0
-    ? 'Nothing is broken.'
-    : `Nothing is broken, provided that the new values of ${kept.join(', ')} are right.`;
+function conclusion(reports: RuleReport[]): string {
+  const fields = reports.flatMap((report) => report.fields);
+  const names = (test: (field: FieldReport) => boolean): string => fields.filter(test).map(nameOf).join(', ');
+  const gained = names(({ status, differing }) => status === 'unused' && differing > 0);
+  if (gained)
+    return `Nothing to repair: the rules find ${gained} only in the new archive. Are the archives in the right order?`;
+  const unused = names(({ status }) => status === 'unused');
+  if (unused)
+    return `Nothing to repair, but ${unused} cannot be checked: the old archive has no values to compare with.`;
+  const kept = names(({ status }) => status === 'changed');
+  return kept ? `Nothing is broken, provided that the new values of ${kept} are right.` : 'Nothing is broken.';
 }

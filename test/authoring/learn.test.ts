@@ -51,6 +51,8 @@ describe('one value', () => {
     ['the second count', (v) => `<span class=n>回复：3 | 查看：${v}</span>`, '987', '987', '1.2万', 12000],
     ['a retyped price', (v) => `<span class=p>${v}</span>`, '¥1,299.00', '1299', '¥15.50', 15.5],
     ['a German price', (v) => `<span class=p>${v} €</span>`, '1.299,50', '1.299,50 €', '2.100', 2100],
+    ['a class', (v) => `<p class="stars ${v}"></p>`, 'Three', 'Three', 'Five'],
+    ['a count after a date', (v) => `<p class=n>2024年3月5日 · ${v} reads</p>`, '4,819', '4819', '1,200', 1200],
     ['a code', (v) => `<span class=p>${v}</span>`, '00123', '00123', '00456'],
     ['JSON-LD', (v) => `<script type=application/ld+json>{"brand":{"name":"${v}"}}</script>`, 'Acme', 'Acme', 'Zed'],
   ];
@@ -116,11 +118,20 @@ describe('one value', () => {
     expect(onUnseen([page('Sport'), ...more], ['desk=Sport'], page('Law'))).toEqual({ desk: 'Law' });
   });
 
+  it('says when the value is in two places that part ways', () => {
+    const pages = [
+      ['A', 'A'],
+      ['B', 'C'],
+      ['D', 'E'],
+    ].map(([a, b]) => pageOf(`<b class=one>${a}</b><b class=two>${b}</b>`));
+    expect(learn(pages, parseExamples(['v=A'])).notes[0].message).toContain('also at css:b.two');
+  });
+
   it('gives back any text, whatever quotes and signs its label and class hold', () => {
     const text = fc.string({ unit: fc.constantFrom(...`ab 中'"\\.(*[$:|`), minLength: 1, maxLength: 6 });
-    const escape = (raw: string) => raw.replaceAll('"', '&quot;');
+    const quoted = (raw: string) => raw.replaceAll('"', '&quot;');
     const property = fc.property(text, text, text, (label, name, tail) => {
-      const html = `<p>other</p><p class="${escape(name)}"><b>${label}x:</b> <i>x${label}: Needle ${tail}</i></p>`;
+      const html = `<p>other</p><p class="${quoted(name)}"><b>${label}x:</b> <i>x${label}: Needle ${tail}</i></p>`;
       const { results } = learn([pageOf(html)], [{ name: 'v', values: ['Needle'] }]);
       expect(results).toEqual([{ v: 'Needle' }]);
     });

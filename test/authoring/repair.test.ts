@@ -103,6 +103,14 @@ describe('fields', () => {
     expect([statuses.count, statuses.author, proposal]).toEqual(['broken', 'broken', undefined]);
   });
 
+  it('treats a count that is read as text as a number', async () => {
+    const count = { _type: 'text', value: 'css:.hits', grep: '(\\d+)' };
+    const other: Layout = (id) => `<i class=no>${2000 + id}</i>`;
+    expect((await repaired({ fields: { count } }, old, other)).statuses).toEqual({ count: 'broken' });
+    const { is } = await repaired({ fields: { count } }, old, (id) => `${other(id)}<p>${views(id) * 3} views</p>`);
+    expect(is).toEqual({ count: String(views(17) * 3) });
+  });
+
   it('notices a rule that now finds something else', async () => {
     const cells = (...texts: string[]) => `<table><tr><td>${texts.join('<td>')}</table>`;
     const { was, is } = await repaired(
@@ -250,6 +258,13 @@ describe('the command', () => {
     writeFileSync(path, task, { mode: 0o600 });
     await runCommand('crawlerengine', ['repair', path, 'old.pages', 'new.pages', '--write'], { cwd });
     expect([readFileSync(path, 'utf8'), statSync(path).mode & 0o777]).toEqual([fixed, 0o600]);
+  });
+
+  it('does not call all well when the archives are swapped', async () => {
+    const { stderr } = await runCommand('crawlerengine', ['repair', 'my task.yaml', 'new.pages', 'old.pages'], {
+      cwd: folder(),
+    });
+    expect(stderr).toContain('find title only in the new archive');
   });
 
   it.each([

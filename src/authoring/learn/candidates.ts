@@ -20,6 +20,8 @@ export interface Candidate {
   spot: Spot;
   /** The folded label that the value has on the page that it was found on. */
   label: string | undefined;
+  /** The selector of another place that has the value, and other values on further pages. */
+  rival?: string;
 }
 
 const MAX_CANDIDATES = 120;

@@ -4,12 +4,14 @@ import { ownerElement } from '../../html/xpath/nodes.js';
 import type { Value } from '../../sinks/sink.js';
 import type { Candidate } from './candidates.js';
 import { type Naming, sureLabelOf } from './labels.js';
-import { cheapest, mean } from './ranking.js';
+import { cheapest, mean, share } from './ranking.js';
 import { type Scope, valuesIn } from './sample.js';
 import { selectorOf } from './steps.js';
 import { fold } from './text.js';
 
 const MISFITS = { empty: 6, labelAbsent: 3, several: 8, otherLabel: 8, otherShape: 2, outvoted: 2, constant: 1 };
+
+const RIVAL_MARGIN = 3;
 
 /** The best candidate, with what it does in `others` added to its cost. */
 export function choose(candidates: Candidate[], taught: Scope, others: Scope[], naming: Naming): Candidate | undefined {
@@ -32,9 +34,18 @@ export function choose(candidates: Candidate[], taught: Scope, others: Scope[], 
       return placeMisfit(candidate, scope, naming) + valueMisfit;
     });
     const isConstant = keys[at].every((key) => key === keys[at][0]);
-    return { ...candidate, cost: candidate.cost + mean(misfits) + (isConstant ? MISFITS.constant : 0) };
+    const cost = candidate.cost + mean(misfits) + (isConstant ? MISFITS.constant : 0);
+    return { candidate, cost, keys: keys[at].slice(1), isLively: !isConstant && !values.some(isEmpty) };
   });
-  return cheapest(judged, 1).at(0);
+  const [best, ...rest] = cheapest(judged, judged.length, ({ candidate }) => candidate.spot.node);
+  if (!best) return undefined;
+  const rival = rest.find(
+    (other) =>
+      other.isLively &&
+      other.cost < best.cost + RIVAL_MARGIN &&
+      share([...others.keys()], (index) => other.keys[index] !== best.keys[index]) > 0.5,
+  );
+  return { ...best.candidate, cost: best.cost, rival: rival && selectorOf(rival.candidate.path) };
 }
 
 function keyOf(value: Value): string {

@@ -184,7 +184,7 @@ function describeList({ set, columns }: List): string {
   return `a list${columns.length > 1 ? ' of objects' : ''}, from the rows ${set.selector}${advice}`;
 }
 
-function describe({ reading, spot, path }: Candidate): string {
+function describe({ reading, spot, path, rival }: Candidate): string {
   const { dateFormat, grep } = reading.properties;
   const what = dateFormat
     ? `a date written as ${dateFormat}`
@@ -199,5 +199,6 @@ function describe({ reading, spot, path }: Candidate): string {
     : path.isFragile
       ? 'its position, which may differ on other pages'
       : 'its markup';
-  return `${what}${extent}, found by ${means}`;
+  const doubt = rival ? `; it is also at ${rival}, which gives other values on the further pages` : '';
+  return `${what}${extent}, found by ${means}${doubt}`;
 }

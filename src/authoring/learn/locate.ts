@@ -24,32 +24,44 @@ export function locate(scope: Scope, wanted: Wanted): Spot[] {
   const isTextual = !wanted.type || !['int', 'decimal', 'date'].includes(wanted.type);
   if (spots.length === 0 && isTextual && fold(wanted.text) !== '') {
     spots.push(...locateText(scope, wanted), ...locateInAttributes(scope, wanted));
+    if (spots.length === 0) spots.push(...locateInClasses(scope, wanted));
   }
   return bestSpots(scope, spots);
 }
 
 export function bestSpots({ sample, node: top }: Scope, spots: Spot[]): Spot[] {
-  const { tree } = sample;
-  const priced = spots.map((spot) => {
-    const { node, text, start, end } = spot;
-    const around = fold(text.slice(0, start) + text.slice(end)).length;
-    const isWordy = !spot.date && !spot.number && /[\p{L}\d]/u.test(text.slice(0, start) + text.slice(end));
-    const partCost = around === 0 ? 0 : (isWordy ? 1.3 : 0.4) + Math.min(around / 40, 2.5);
-    const tag = tree.name(ownerElement(tree, node));
-    const isText = !isAttribute(tree, node) && tree.kind(node) === TEXT;
-    const placeCost = isAttribute(tree, node)
-      ? /^(?:meta|time|link)$/.test(tag) || isAddress(sample, node)
-        ? 0.8
-        : 1.5
-      : isText
-        ? 0.7
-        : 0;
-    return { ...spot, cost: spot.cost + partCost + placeCost };
-  });
-  const framed = cheapest(priced, 5 * MAX_SPOTS).map((spot) =>
-    top === 0 && isInFrame(sample, spot.node) ? { ...spot, cost: spot.cost + 0.8 } : spot,
+  const likely = cheapest(
+    spots.map((spot) => ({ ...spot, cost: spot.cost + partCost(spot) + holderCost(sample, spot.node) })),
+    5 * MAX_SPOTS,
   );
-  return cheapest(framed, MAX_SPOTS);
+  const placed = likely.map((spot) => {
+    const frame = top === 0 && isInFrame(sample, spot.node) ? 0.8 : 0;
+    return { ...spot, cost: spot.cost + frame + wrapperCost(sample, spot, likely) };
+  });
+  return cheapest(placed, MAX_SPOTS);
+}
+
+function partCost({ text, start, end, date, number }: Spot): number {
+  const around = fold(text.slice(0, start) + text.slice(end));
+  const isAmongWords = !date && !number && /[\p{L}\d]/u.test(around);
+  return around === '' ? 0 : (isAmongWords ? 1.3 : 0.4) + Math.min(around.length / 40, 2.5);
+}
+
+function holderCost(sample: Sample, node: number): number {
+  const { tree } = sample;
+  if (!isAttribute(tree, node)) return tree.kind(node) === TEXT ? 0.7 : 0;
+  return /^(?:meta|time|link)$/.test(tree.name(ownerElement(tree, node))) || isAddress(sample, node) ? 0.8 : 1.5;
+}
+
+/** An element around the one that holds the value may hold more on other pages. */
+function wrapperCost(sample: Sample, { node, body }: Spot, spots: Spot[]): number {
+  const { tree } = sample;
+  if (body || isAttribute(tree, node)) return 0;
+  const inner = spots
+    .map((spot) => spot.node)
+    .filter((other) => other > node && other < tree.end(node) && tree.kind(other) === ELEMENT);
+  if (inner.some((other) => sample.foldedText(other).length < sample.foldedText(node).length)) return 1.2;
+  return inner.some((other) => tree.name(other) === 'a') && !/^h\d$/.test(tree.name(node)) ? 0.5 : 0;
 }
 
 export function isAddress({ tree }: Sample, node: number): boolean {
@@ -121,6 +133,16 @@ function locateMeaning(scope: Scope, { meanings, text: typed }: Wanted): Spot[] 
       const isAsTyped = fold(spot.text).includes(fold(typed));
       return { ...spot, cost: spot.cost + (isAsTyped ? 0 : 1) };
     });
+}
+
+/** As shops write a rating: class="stars four". */
+function locateInClasses({ sample, node, end }: Scope, { text }: Wanted): Spot[] {
+  const classes = sample
+    .select('descendant-or-self::*/@class', node)
+    .filter((one) => ownerElement(sample.tree, one) < end);
+  return classes
+    .filter((one) => sample.text(one).split(/\s+/).includes(text))
+    .flatMap((one) => partSpot(sample, one, fold(text), 2));
 }
 
 function locateInAttributes(scope: Scope, wanted: Wanted): Spot[] {

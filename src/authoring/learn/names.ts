@@ -87,7 +87,9 @@ function isGenerated(part: string): boolean {
 function doubtOf(sample: Sample, element: number, attribute: string, name: string): number {
   if (attribute === 'rel') return /nofollow|noopener|noreferrer|external/.test(name) ? 3 : 0;
   if (attribute !== 'id' && attribute !== 'class' && attribute !== 'aria-label') return 0;
-  if (TAXONOMY.test(name) || echoesSubject(sample, name)) return 6;
+  if (TAXONOMY.test(name)) return 6;
+  // One word, such as "latest" on the page "Latest news", is as likely to be the template's.
+  if (echoesSubject(sample, name)) return wordsOf(name).length > 1 ? 6 : 1.5;
   if (STATE.test(name)) return 4;
   if (attribute === 'class') return LAYOUT.test(name) ? 2 : 0;
   return echoesText(sample, element, name) ? 2 : 0;

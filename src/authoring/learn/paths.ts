@@ -7,20 +7,22 @@ import type { Sample, Scope } from './sample.js';
 import { chains, type Draft, joined, markedSteps, namesakes, selectorOf, tagStep, xpathString } from './steps.js';
 
 const MAX_ANCHORS = 14;
+const MAX_DEPTH = 40;
 const MAX_DRAFTS = 90;
 const MAX_PATHS = 16;
 
 /** Selectors that match `node`, and perhaps others, cheapest first. `before` is its text up to the value. */
 export function draftsFor(scope: Scope, node: number, naming: Naming, before = ''): Draft[] {
   const { sample } = scope;
-  if (node === scope.node) return [{ xpath: '.', cost: 0.3 }];
+  if (node === scope.node) return [{ xpath: '.', cost: 1.2 }];
   if (scope.node > 0 && node >= sample.tree.end(scope.node)) return siblingDrafts(scope, node, naming.name);
   const anywhere = [
     ...anchoredDrafts(scope, node, naming.name),
     ...labelledDrafts(scope, node, naming),
     leadingLabelStep(sample, node, before) ?? [],
   ].flat();
-  const direct = chains(sample, scope.node, node, naming.name);
+  const direct =
+    sample.ancestors(node, scope.node).length <= MAX_DEPTH ? chains(sample, scope.node, node, naming.name) : [];
   const drafts =
     scope.node === 0
       ? [...anywhere.map(prefixed('//')), ...direct.map(prefixed('/', 4))]
@@ -77,7 +79,10 @@ function labelledDrafts({ sample, node: top }: Scope, node: number, naming: Nami
 function waysOn(sample: Sample, start: Draft, top: number, node: number, field: string): Draft[] {
   if (top === node) return [start];
   const ways = chains(sample, top, node, field).map((way) => joined(start, '/', way));
-  return [...ways, joined(start, '//', tagStep(sample, node), start.cost + 0.6)];
+  const marked = markedSteps(sample, node, field).map((step) =>
+    joined(start, '//', step, start.cost + step.cost * 0.45),
+  );
+  return [...ways, ...marked, joined(start, '//', tagStep(sample, node), start.cost + 0.6)];
 }
 
 /** For a row that is several siblings, such as a `dt` and its `dd`. */

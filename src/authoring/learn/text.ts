@@ -5,7 +5,7 @@ export interface Span {
   end: number;
 }
 
-const UNSEEN = /[\s\p{M}\p{Cf}\ufe0f]/gu;
+const UNSEEN = /[\s\p{M}\p{Cf}]/gu;
 const WORD_CHARACTER = /[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\d]/u;
 
 /** What two spellings share: blanks, case, accents, width and the style of quotes and dashes do not count. */

@@ -1,5 +1,6 @@
 // How well what a rule gives on a new page agrees with what the old rule gave on the old one.
 import { decodeHTML } from 'entities';
+import { parseDecimal } from '../../extract/jhql/numbers.js';
 import { isEmpty, isFields } from '../../extract/values.js';
 import type { Value } from '../../sinks/sink.js';
 import { mean, spread } from '../learn/ranking.js';
@@ -34,17 +35,24 @@ export function isSame(a: Value, b: Value): boolean {
   return a === b || withoutMarkup(a).replace(/\s+/g, '') === withoutMarkup(b).replace(/\s+/g, '');
 }
 
-export function withoutNumbers(folded: string): string {
-  return folded.replace(/\d[\d.,]*/g, '0');
+/** As "Views: 12" and "Views: 40" do. Without words, any two dates or prices would. */
+export function differsInNumbers(a: string, b: string): boolean {
+  return /\p{L}/u.test(a) && a.replace(/\d[\d.,]*/g, '0') === b.replace(/\d[\d.,]*/g, '0');
+}
+
+/** A number, or a text such as "$12.50" that has nothing else to know it by. */
+export function amountOf(value: Value): number | undefined {
+  const amount =
+    typeof value === 'string' && /^[^\p{L}\d]*\d[\d.,]*[^\p{L}\d]*$/u.test(value) ? parseDecimal(value, '.') : value;
+  return typeof amount === 'number' ? amount : undefined;
 }
 
 /** From 0 to 1. */
 export function agreement(old: Value, now: Value): number {
   if (isSame(old, now)) return 1;
   if (isEmpty(old) || isEmpty(now)) return 0;
-  if (typeof old === 'number' && typeof now === 'number') {
-    return (CHANGED * (Math.min(Math.abs(old), Math.abs(now)) + 1)) / (Math.max(Math.abs(old), Math.abs(now)) + 1);
-  }
+  const amounts = [old, now].flatMap((value) => amountOf(value) ?? []).map(Math.abs);
+  if (amounts.length === 2) return (CHANGED * (Math.min(...amounts) + 1)) / (Math.max(...amounts) + 1);
   if (old instanceof Date && now instanceof Date) return Math.abs(Number(old) - Number(now)) < DAY_MS ? CHANGED : 0;
   if (typeof old === 'string' && typeof now === 'string')
     return textAgreement(fold(withoutMarkup(old)), fold(withoutMarkup(now)));
@@ -62,9 +70,9 @@ export function agreement(old: Value, now: Value): number {
 
 function textAgreement(old: string, now: string): number {
   if (old === now) return 0.95;
-  if (withoutNumbers(old) === withoutNumbers(now)) return CHANGED * (0.9 + 0.09 * resemblance(old, now));
+  if (differsInNumbers(old, now)) return CHANGED * (0.9 + 0.09 * resemblance(old, now));
   const likeness = resemblance(old, now, 3);
-  return likeness < 0.5 ? 0 : 0.8 * likeness;
+  return likeness < 0.5 || !/\p{L}/u.test(old) ? 0 : 0.8 * likeness;
 }
 
 export function meanAgreement(cases: Case[], values: Value[]): number {

@@ -36,12 +36,14 @@ export async function mendPatterns(spec: Extract<ProcessorSpec, { type: 'regexp'
     const now = await valuesOf(pattern, isRaw, cases);
     const drafts = spread(failingCases(cases, now), 3).flatMap((one) => {
       const wanted = { ...wantedOf(name, one.expected, isRaw ? 'innerHtml' : 'text'), type: 'text' as const };
-      return tracesOf(one, wanted).flatMap((trace) => patternsFor(one.scope.sample, trace, wanted));
+      return tracesOf(one, wanted).flatMap((trace) =>
+        patternsFor(one.scope.sample, trace, wanted).map((piece) => ({ ...piece, isKin: trace.isKin ?? false })),
+      );
     });
     const options: Option<string>[] = [];
-    for (const { source, cost } of cheapest(drafts, MAX_PATTERNS, (draft) => draft.source)) {
+    for (const { source, cost, isKin } of cheapest(drafts, MAX_PATTERNS, (draft) => draft.source)) {
       const values = await valuesOf(source, isRaw, cases);
-      if (!values.every(isEmpty)) options.push({ rule: source, cost, values, isKin: false });
+      if (!values.every(isEmpty)) options.push({ rule: source, cost, values, isKin });
     }
     const best = bestOption(cases, now, options);
     mended.push([name, best?.rule ?? pattern]);

@@ -10,7 +10,7 @@ import { expressionOf } from '../learn/readings.js';
 import { type Scope, valuesIn } from '../learn/sample.js';
 import { selectorOf } from '../learn/steps.js';
 import type { ValueType } from '../learn/wanted.js';
-import type { Case } from './agreement.js';
+import { amountOf, type Case } from './agreement.js';
 import { type Trace, tracesOf, wantedOf } from './traces.js';
 import { bestOption, failingCases, type Option, type Status, statusOfKept } from './verdict.js';
 
@@ -42,6 +42,7 @@ export function mendScalar(expression: Json, cases: Case[], name: string): { exp
     else {
       const isStillThere =
         type === 'text' &&
+        amountOf(failing.at(0)?.expected ?? null) === undefined &&
         share(spread(failing, 8), ({ scope, expected }) => locate(scope, wantedOf(name, expected, type)).length > 0) >
           0.5;
       return { expression, status: statusOfKept(cases, now, isStillThere) };

@@ -8,7 +8,7 @@ import type { Sample, Scope } from '../learn/sample.js';
 import { type Spot, wholeSpot } from '../learn/spot.js';
 import { fold, resemblance, shareWord, wordsOf } from '../learn/text.js';
 import type { ValueType, Wanted } from '../learn/wanted.js';
-import { agreement, type Case, withoutMarkup, withoutNumbers } from './agreement.js';
+import { agreement, amountOf, type Case, differsInNumbers, withoutMarkup } from './agreement.js';
 
 export interface Trace extends Spot {
   isKin?: boolean;
@@ -28,6 +28,10 @@ export function tracesOf({ scope, expected, before }: Case, wanted: Wanted): Tra
   const exact = locate(scope, wanted);
   // A number may be there by chance, and so may the one that it has become.
   if (typeof expected === 'number') return [...exact, ...changedNumbers(scope, expected, wanted, before)];
+  const amount = amountOf(expected);
+  if (amount !== undefined) {
+    return [...exact, ...changedNumbers(scope, amount, wanted, before).map((trace) => asText(trace, wanted.text))];
+  }
   if (exact.length > 0) return exact;
   if (expected instanceof Date) {
     const dates = shortNodes(scope).flatMap((node) => dateSpots(scope.sample, node));
@@ -38,6 +42,13 @@ export function tracesOf({ scope, expected, before }: Case, wanted: Wanted): Tra
   }
   const folded = fold(wanted.text);
   return bestSpots(scope, folded.length > LONG_TEXT ? editedBodies(scope, folded) : editedTexts(scope, folded));
+}
+
+/** With the signs that the old text had around its number, where the new one has them too. */
+function asText({ number: _, ...trace }: Trace, old: string): Trace {
+  const [before, after] = old.split(/\d[\d.,]*/);
+  const start = trace.start - (trace.text.slice(0, trace.start).endsWith(before) ? before.length : 0);
+  return { ...trace, start, end: trace.end + (trace.text.startsWith(after, trace.end) ? after.length : 0) };
 }
 
 function changedNumbers(scope: Scope, old: number, wanted: Wanted, before: Sample | undefined): Trace[] {
@@ -83,7 +94,7 @@ function editedTexts(scope: Scope, folded: string): Trace[] {
   const { sample } = scope;
   return shortNodes(scope).flatMap((node) => {
     const own = sample.foldedText(node);
-    const likeness = withoutNumbers(own) === withoutNumbers(folded) ? 0.9 : resemblance(own, folded, 3);
+    const likeness = differsInNumbers(own, folded) ? 0.9 : resemblance(own, folded, 3);
     return likeness >= 0.65 ? [wholeTrace(sample, node, likeness)] : [];
   });
 }

@@ -2,7 +2,7 @@
 import { isEmpty } from '../../extract/values.js';
 import type { Value } from '../../sinks/sink.js';
 import { cheapest, mean, share } from '../learn/ranking.js';
-import { agreement, type Case, CHANGED, isSame, leavesOf, meanAgreement } from './agreement.js';
+import { agreement, amountOf, type Case, CHANGED, isSame, leavesOf, meanAgreement } from './agreement.js';
 
 /** `changed`: the rule still finds values, but other ones. `unused`: it found none in the old pages. */
 export type Status = 'works' | 'changed' | 'repaired' | 'broken' | 'unused';
@@ -67,7 +67,7 @@ export function bestOption<Rule>(cases: Case[], now: Value[], options: Option<Ru
       return true;
     const level = meanAgreement(failing, found);
     if (!isLost) return level > CHANGED && level > meanAgreement(failing, inFailing(now)) + 0.2;
-    if (typeof expected[0] !== 'number') return level >= 0.5;
+    if (amountOf(expected[0]) === undefined) return level >= 0.5;
     return level > CHANGED || (share(found, isEmpty) <= 0.2 && (isKin || keepsPace(expected, found)));
   };
   const judged = options.filter(isBorneOut).flatMap((option) => {
@@ -83,10 +83,9 @@ export function bestOption<Rule>(cases: Case[], now: Value[], options: Option<Ru
 
 /** Counts that have grown are still near the old ones, and in nearly the same order from page to page. */
 function keepsPace(old: Value[], now: Value[]): boolean {
+  const gap = (a: Value, b: Value): number => Number(amountOf(a)) - Number(amountOf(b));
   const orders = old.flatMap((a, i) =>
-    old
-      .slice(0, i)
-      .flatMap((b, j) => (a === b ? [] : [(Number(a) - Number(b)) * (Number(now[i]) - Number(now[j])) > 0])),
+    old.slice(0, i).flatMap((b, j) => (a === b ? [] : [gap(a, b) * gap(now[i], now[j]) > 0])),
   );
   const nearness = mean(old.map((value, index) => agreement(value, now[index]))) / CHANGED;
   return orders.length >= 10 && share(orders, Boolean) >= 0.85 && nearness >= 0.6;
