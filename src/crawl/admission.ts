@@ -92,9 +92,10 @@ export class Admission {
     const plan = this.trap(visit) ?? this.plan(visit);
     if ('reason' in plan) return this.refuse(visit, plan);
     if (plan.rule) this.counts.rules[plan.ruleIndex].matched++;
-    if (plan.store && !visit.seed && !this.task.recrawl && this.remembers(visit))
-      return this.refuse(visit, { reason: 'remembered' });
-    return { key: this.separateKey(visit, plan, key), visit, priority: plan.rule?.priority ?? 0 };
+    const link = { key: this.separateKey(visit, plan, key), visit, priority: plan.rule?.priority ?? 0 };
+    const remembered = plan.store && !visit.seed && !this.task.recrawl && this.remembers(visit);
+    // What an earlier sitting of this run stored is remembered too, but a shorter path to it still matters to its links.
+    return remembered && !this.frontier.has(link.key, Infinity) ? this.refuse(visit, { reason: 'remembered' }) : link;
   }
 
   /** Counts a URL that is passed over on this page, though another may still lead to it. */
@@ -117,11 +118,12 @@ export class Admission {
     return this.refused.add(fingerprint(subject, this.print));
   }
 
-  /** A redirect that keeps a storing action must not be swallowed by a plain link to the same URL that only follows. */
+  /** When a redirect keeps its action, and of it and a plain link to the same URL just one stores, neither may swallow the other. */
   private separateKey(visit: Visit, plan: Plan, key: string): string {
-    if (!plan.store || visit.judgedAs === undefined) return key;
+    if (visit.judgedAs === undefined) return key;
     const direct = this.plan({ url: visit.url });
-    return 'store' in direct && !direct.store ? `${key} stored` : key;
+    if (!('store' in direct) || direct.store === plan.store) return key;
+    return `${key} ${plan.store ? 'stored' : 'followed'}`;
   }
 
   private trap({ url, seed }: Visit): Skip | undefined {

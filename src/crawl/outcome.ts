@@ -9,5 +9,3 @@ export type Outcome =
   | { kind: 'fail'; reason: FailReason; detail?: string }
   /** The job keeps its lease and comes back. */
   | { kind: 'again'; afterMs: number };
-
-export const NOTHING_MORE: Outcome = { kind: 'done', links: [], step: 0, bytes: 0 };

@@ -9,7 +9,7 @@ import type { Admission, Plan } from './admission.js';
 import type { Downloader } from './downloader.js';
 import type { CrawlRequest } from './hooks.js';
 import type { HostBudget } from './host-budget.js';
-import { NOTHING_MORE, type Outcome } from './outcome.js';
+import type { Outcome } from './outcome.js';
 import type { PageHandler } from './page-handler.js';
 import type { Recrawl } from './recrawl.js';
 import { isRedirect, MAX_REDIRECTS, nextHop } from './redirect.js';
@@ -58,7 +58,8 @@ export class Visitor {
       const answer = await downloader.download(job, request, wantedTypes(job.visit, plan));
       if ('kind' in answer) return answer;
       if (isRedirect(answer.status) && answer.headers.location !== undefined) return this.redirect(job, plan, answer);
-      if (job.borrowed) return NOTHING_MORE;
+      // Its own lease may lie too deep to be fetched, and this path may be the shorter one.
+      if (job.borrowed) return this.handOn(job.visit);
       const whole =
         (answer.status >= 200 && answer.status < 300 && answer.status !== 206) || (answer.status === 304 && earlier);
       if (!whole) return retryOrFail(job, answer, task.retries, counts);
@@ -132,14 +133,21 @@ export class Visitor {
       return { kind: 'fail', reason: 'redirect-loop', detail: `over ${MAX_REDIRECTS} redirects` };
     // A page that this chain began with is still its own to fetch, as when a site sets a cookie and sends us back.
     // Another chain's page is passed through only for the sake of a cookie, which may lead somewhere new.
+    // What follows it stays in this job too, since a new lease would take that page for its own.
     const key = admission.keyOf(hop);
     const hopOfChain = via.findIndex((earlier) => admission.keyOf({ ...hop, url: earlier }) === key);
     const own = hopOfChain >= 0 && hopOfChain <= (job.lease.visit.via?.length ?? 0);
-    if (own || (headers['set-cookie'] !== undefined && frontier.has(key, Infinity))) {
+    if (own || job.borrowed || (headers['set-cookie'] !== undefined && frontier.has(key, Infinity))) {
       Object.assign(job, { visit: hop, borrowed: !own, attempts: 0 });
       return AT_ONCE;
     }
-    return { kind: 'done', links: [admission.admit(hop, 0)].filter((link) => link !== undefined), step: 0, bytes: 0 };
+    return this.handOn(hop);
+  }
+
+  /** Ends a job by offering its redirect's hop to the frontier, at the same depth. */
+  private handOn(hop: Visit): Outcome {
+    const link = this.parts.admission.admit(hop, 0);
+    return { kind: 'done', links: link ? [link] : [], step: 0, bytes: 0 };
   }
 }
 

@@ -78,7 +78,29 @@ test('an aborted crawl carries on, under the rules as they are then', async () =
     stored: 8,
     notes: [expect.stringContaining('edited')],
   });
-  expect(readdirSync(dir)).toHaveLength(1);
+  expect(readdirSync(dir).filter((name) => name.endsWith('.pages'))).toHaveLength(1);
+});
+
+test('a shorter path still counts when it leads to a page that the last sitting stored and remembered', async () => {
+  const site = await startSite({
+    '/': links('/a', '/list'),
+    '/a': links('/b'),
+    '/b': links('/c'),
+    '/list': links('/b'),
+    '/c': 'page',
+  });
+  const dir = scratch();
+  const rules = [{ follow: '.*/list', priority: -1 }, { follow: '.*/' }, { followStore: '.*' }];
+  const settings = { rules, maxDepth: 2, maxThreads: 1, bloomPath: join(dir, 'seen.bf') };
+  const stopper = new AbortController();
+  const plugins = [{ save: ({ url }) => url.endsWith('/b') && stopper.abort() }];
+  expect((await crawlSite(site.origin, settings, { dir, signal: stopper.signal, plugins })).stored).toEqual([
+    '/a',
+    '/b',
+  ]);
+  const { stored, summary } = await crawlSite(site.origin, settings, { dir });
+  expect(stored).toEqual(['/a', '/b', '/c']);
+  expect(summary.skipped.remembered).toBeUndefined();
 });
 
 test('a replay crawls an archive with no network', async () => {

@@ -139,6 +139,33 @@ describe('redirects', () => {
     expect((await crawlSite(site.origin, { rules: [{ store: '.*/a' }, { follow: '.*' }] })).stored).toEqual(['/a/']);
   });
 
+  test('a kept action that only follows does not swallow a plain link that stores', async () => {
+    const site = await startSite({ '/news': redirect('/news/'), '/news/': links('/news/', '/news/1'), '*': 'page' });
+    const settings = { seeds: [`${site.origin}/news`], rules: [{ followStore: '.*/news/.*' }] };
+    expect((await crawlSite(site.origin, settings)).stored).toEqual(['/news/', '/news/1']);
+  });
+
+  test('a redirect that sets a cookie still brings a page that lay too deep within reach', async () => {
+    const site = await startSite({
+      '/': links('/a', '/old'),
+      '/a': links('/new'),
+      '/old': redirect('/new', { 'set-cookie': 'visit=1' }),
+      '/new': 'page',
+    });
+    expect((await crawlSite(site.origin, { maxDepth: 2, maxThreads: 1 })).stored).toEqual(['/', '/a', '/new']);
+  });
+
+  test('a page behind a gate is stored once, though a redirect reaches it before its own link', async () => {
+    const site = await startSite({
+      '/': links('/old', '/new'),
+      '/old': redirect('/new', { 'set-cookie': 'visit=1' }),
+      '/new': (request, response) =>
+        (request.headers.cookie?.includes('passed') ? html('page') : redirect('/gate'))(request, response),
+      '/gate': redirect('/new', { 'set-cookie': 'passed=1' }),
+    });
+    expect((await crawlSite(site.origin, { maxThreads: 1 })).stored).toEqual(['/', '/new']);
+  });
+
   test("a seed's redirect is a seed, and the Referer is the linking page", async () => {
     const site = await startSite({
       '/': redirect('/home'),
