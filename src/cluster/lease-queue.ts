@@ -36,7 +36,7 @@ export function openQueue<Data>({ redis, logger }: Connection, prefix: string, n
   }).on('error', (error) => logger.debug({}, messageOf(error)));
 }
 
-export function workerOptions({ redis, settings: { leaseMs } }: Connection, prefix: string): WorkerOptions {
+export function workerOptions({ redis }: Connection, prefix: string, leaseMs: number): WorkerOptions {
   return {
     connection: redis,
     prefix,
@@ -64,7 +64,7 @@ export class LeaseQueue<Data extends object> {
   ) {
     const { leaseMs } = connection.settings;
     this.queue = openQueue(connection, prefix, name);
-    this.worker = new Worker<Data>(name, null, workerOptions(connection, prefix)).on('error', (error) =>
+    this.worker = new Worker<Data>(name, null, workerOptions(connection, prefix, leaseMs)).on('error', (error) =>
       this.note(error),
     );
     this.worker.startStalledCheckTimer().catch((error) => this.note(error));

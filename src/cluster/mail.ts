@@ -9,6 +9,8 @@ import { openQueue, workerOptions } from './lease-queue.js';
 const PREFIX = `${ROOT}:mail`;
 const RETRY_MS = 500;
 const ATTEMPTS = 5;
+/** Reading a letter twice is harmless, while one that is stuck holds up its sender. */
+const LEASE_MS = 3000;
 
 export interface Inbox {
   close(): Promise<void>;
@@ -20,7 +22,7 @@ export function openInbox<Letter>(
   name: string,
   read: (letter: Letter) => Promise<void>,
 ): Inbox {
-  const options = { ...workerOptions(connection, PREFIX), runRetryDelay: RETRY_MS };
+  const options = { ...workerOptions(connection, PREFIX, LEASE_MS), runRetryDelay: RETRY_MS };
   const worker = new Worker<Letter>(digestOf(name), ({ data }) => read(data), options)
     .on('error', (error) => connection.logger.debug({}, messageOf(error)))
     .on('failed', (_, error) => connection.logger.error({}, `cannot deal with a message: ${messageOf(error)}`));

@@ -105,12 +105,13 @@ async function assemble(options: ServeOptions, onClose: (cleanup: Cleanup) => vo
   let withdrawAddress = seat.standby && findAddress(folder) ? undefined : publishAddress(folder, url);
   onClose(() => findAddress(folder) === url && withdrawAddress?.());
 
-  seat.take(() => {
+  const layDown = seat.take(() => {
     withdrawAddress = publishAddress(folder, url);
     const monitors = new Monitors({ master, webhook, keepDays: options.keepDays, logger });
     const scheduler = new Scheduler({ store, runner: master.runner, maxRuns, logger });
     return () => scheduler.close().finally(() => monitors.close());
   });
+  onClose(layDown);
   return { url, dataDir: folder.root, standby: seat.standby, newToken };
 }
 

@@ -97,9 +97,12 @@ export class HostPace {
 
   private adaptToLatency(latencyMs: number): void {
     this.failuresInARow = 0;
+    // robots.txt is a small file or a 404, and says nothing of how long the site's pages take.
+    if (this.cautious) return;
     this.latencyMs += (latencyMs - this.latencyMs) * (this.latencyMs === 0 ? 1 : SMOOTHING);
-    // The usual creeps up, so that a host that is slow for good is not held back for good.
-    this.usualLatencyMs = Math.min(this.latencyMs, this.usualLatencyMs * 1.01);
+    // The usual creeps up, so that a host that is slow for good is not held back for good. If it is slow for a
+    // single request at a time, then we are not the cause, and the usual catches up quickly.
+    this.usualLatencyMs = Math.min(this.latencyMs, this.usualLatencyMs * (this.window < 2 ? 1.25 : 1.01));
     const overloaded = Math.min(latencyMs, this.latencyMs) > Math.max(SLOW_MS, this.usualLatencyMs * SLOW_FACTOR);
     this.window = overloaded
       ? Math.max(1, this.window * 0.85)

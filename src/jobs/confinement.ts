@@ -7,7 +7,7 @@ import type { ExtractTask, SinkSpec } from '../task/extract-task.js';
 import type { DataSource, PluginSpec, Task } from '../task/task.js';
 import type { DataFolder } from './data-folder.js';
 
-const OWN_SECRETS = /^CRAWLERENGINE_(?:TOKEN|REDIS_PASSWORD|STORE)$/i;
+const OWN_SECRETS = /^CRAWLERENGINE_(?:TOKEN|REDIS_PASSWORD|STORE|ALERT_WEBHOOK)$/i;
 
 export interface Allowances {
   /** Plugins, imports and a browser of the task's choosing. */

@@ -15,8 +15,8 @@ export interface Seat {
   /** Another master was there first. */
   standby: boolean;
   nodes(): Promise<NodeStatus[]>;
-  /** Carries out `duties` whenever this server leads. */
-  take(duties: Duties): void;
+  /** Carries out `duties` whenever this server leads, until the function that it gives is called. */
+  take(duties: Duties): () => Promise<void>;
   close(): Promise<void>;
 }
 
@@ -27,7 +27,6 @@ export function soleSeat(confinement: Confinement): Seat {
   const readings = setInterval(() => {
     load = meter.read();
   }, READING_MS).unref();
-  let layDown: ReturnType<Duties> | undefined;
   return {
     runner,
     standby: false,
@@ -36,13 +35,10 @@ export function soleSeat(confinement: Confinement): Seat {
       const facts = { name: hostname(), role: 'master' as const, jobs: workers.map(({ job }) => job) };
       return [statusOf(facts, [load, ...workers.flatMap((worker) => worker.load ?? [])])];
     },
-    take(duties) {
-      layDown = duties();
-    },
+    take: (duties) => duties(),
     async close() {
       clearInterval(readings);
       meter.close();
-      await layDown?.();
     },
   };
 }

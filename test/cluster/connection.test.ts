@@ -1,7 +1,8 @@
 import fc from 'fast-check';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { Connection } from '../../src/cluster/connection.js';
 import { formatEntry, formatFailure, parseEntry, parseFailure } from '../../src/cluster/entries.js';
+import { LeaseQueue } from '../../src/cluster/lease-queue.js';
 import { clusterSettings } from '../../src/cluster/settings.js';
 import { silentLogger } from '../../src/logger.js';
 import { fingerprint, newFingerprint } from '../../src/state/fingerprint.js';
@@ -59,6 +60,17 @@ describe.skipIf(!REDIS)('a Redis', () => {
     await expect(open(url)).rejects.toThrow('layout 2, and this release uses layout 1');
     await use((client) => client.config('SET', 'maxmemory', '1'));
     await expect(open(`${url}/1`)).rejects.toThrow('is full; raise its maxmemory');
+  });
+
+  test('gets back at once the jobs of a queue that closes', async () => {
+    const connection = await Connection.open(clusterSettings((await startRedis()).url, 60), silentLogger);
+    onTestFinished(() => connection.close());
+    const [first, second] = [1, 2].map(() => new LeaseQueue(connection, 'test', 'queue', { onLost() {} }));
+    await first.add([{ id: 'a', data: {} }]);
+    await first.take();
+    await first.close();
+    expect((await second.take())?.id).toBe('a');
+    await second.close();
   });
 
   test('without an append-only file gets a warning', async () => {

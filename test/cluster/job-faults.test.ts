@@ -81,6 +81,15 @@ describe.skipIf(!REDIS)('a job in a cluster', () => {
     expect(await standby.runs('tree')).toHaveLength(1);
   });
 
+  test('passes to a standby at once when the master is stopped', async () => {
+    const { master, startMaster, site, stored, expectComplete } = await startRun(LONG_LEASE);
+    const standby = await startMaster();
+    const trickle = setInterval(() => site.allow(site.stats.answered + 1), 300);
+    expect(await master.kill('SIGTERM').finally(() => clearInterval(trickle))).toMatchObject({ status: 0 });
+    expect((await expectComplete(standby)).totals.stored).toBe(150);
+    expect(await stored('tree')).toEqual(site.all);
+  });
+
   test('passes to a standby when the master is frozen, which is a standby when it wakes', async () => {
     const { master, startMaster, expectComplete } = await startRun(LONG_LEASE, SHORT_LEASE);
     const standby = await startMaster();

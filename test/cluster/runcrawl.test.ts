@@ -1,7 +1,7 @@
 import { appendFileSync, cpSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { runCommand } from '../support/command.js';
+import { ROOT, runCommand } from '../support/command.js';
 import { freePort } from '../support/mariadb.js';
 import { REDIS, startRedis } from '../support/redis.js';
 import { scratch } from '../support/scratch.js';
@@ -18,9 +18,9 @@ import {
 } from './support.js';
 
 /** Nodes as processes, all in one folder. */
-async function setUp(pages: number, lease: string[], sinks = ['rows.sqlite']) {
+async function setUp(pages: number, lease: string[], { sinks = ['rows.sqlite'], crawl = {} } = {}) {
   const [redis, site] = await Promise.all([startRedis(), startTree(pages)]);
-  const task = { crawl: { ...site.crawl, savers: [{ pages: 'pages' }] }, extract: { ...ROWS, sinks } };
+  const task = { crawl: { ...site.crawl, savers: [{ pages: 'pages' }], ...crawl }, extract: { ...ROWS, sinks } };
   const cwd = scratch({ 'tree.json': JSON.stringify(task) });
   const start = (...args: string[]) =>
     startProcess('runcrawl', ['--redis', redis.url, '--extract', ...lease, 'tree.json', ...args], { cwd });
@@ -41,7 +41,9 @@ async function setUp(pages: number, lease: string[], sinks = ['rows.sqlite']) {
 
 describe.skipIf(!REDIS)('runcrawl --redis', () => {
   test('lets a node join late, gives each its own files, and starts a new run afterwards', async () => {
-    const { site, cwd, start, stored, expectComplete } = await setUp(120, LONG_LEASE, ['rows.sqlite', 'rows.jsonl']);
+    const { site, cwd, start, stored, expectComplete } = await setUp(120, LONG_LEASE, {
+      sinks: ['rows.sqlite', 'rows.jsonl'],
+    });
     const first = start();
     await site.advance(30, 2);
     const second = start();
@@ -74,11 +76,13 @@ describe.skipIf(!REDIS)('runcrawl --redis', () => {
   });
 
   test('loses nothing with a killed node, and runextract gives each page once', async () => {
-    const { site, cwd, startAll, expectComplete } = await setUp(200, SHORT_LEASE);
+    const history = { dataSource: 'sqlite:history.sqlite', tableName: 'history' };
+    const { site, cwd, startAll, expectComplete } = await setUp(200, SHORT_LEASE, { crawl: { history } });
     const [victim, ...others] = await startAll(3);
     await site.advance(80, 6);
     await victim.kill();
     await expectComplete(others);
+    expect(await rowsIn(join(cwd, 'history.sqlite'), 'history')).toEqual(site.all);
     // As if each node had been killed in the middle of a write.
     for (const name of readdirSync(join(cwd, 'pages')))
       appendFileSync(join(cwd, 'pages', name), 'URL:http://example.org/\nContent-Length:99\n\n<p>cut');
@@ -147,6 +151,33 @@ describe.skipIf(!REDIS)('runcrawl --redis', () => {
     await node.says('waiting for it to come back');
     site.allow();
     expect(await node.kill('SIGINT')).toMatchObject({ status: 130 });
+  });
+
+  test('works over TLS, as a user that may touch only its own keys', async () => {
+    const [port, pem] = [await freePort(), (name: string) => join(ROOT, 'test/http/fixtures', `${name}.pem`)];
+    const tls = [
+      '--tls-port',
+      `${port}`,
+      '--tls-auth-clients',
+      'no',
+      '--tls-cert-file',
+      pem('site'),
+      '--tls-key-file',
+      pem('test-only-key'),
+    ];
+    const user = '--user crawler on >s3cret ~crawlerengine:* &crawlerengine:* +@all -@dangerous +info'.split(' ');
+    const [redis, site] = await Promise.all([startRedis(...tls, ...user), startTree(20)]);
+    site.allow();
+    const cwd = scratch({ 'a.json': JSON.stringify({ crawl: site.crawl }) });
+    const args = ['--redis', `rediss://crawler@127.0.0.1:${port}`, 'a.json'];
+    const env = { CRAWLERENGINE_REDIS_PASSWORD: 's3cret' };
+    const [trusting, doubting] = await Promise.all([
+      runCommand('runcrawl', args, { cwd, env: { ...env, NODE_EXTRA_CA_CERTS: pem('authority') } }),
+      runCommand('runcrawl', args, { cwd, env }),
+    ]);
+    expect(trusting).toMatchObject({ status: 0, stderr: expect.stringContaining('20 fetched') });
+    expect(doubting).toMatchObject({ status: 1, stderr: expect.stringContaining('certificate') });
+    expect(await redis.use((client) => client.acl('LOG'))).toEqual([]);
   });
 
   test('exits 1 for a Redis that cannot be reached, and 2 for a bad address, without the password', async () => {

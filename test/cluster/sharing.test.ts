@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { crawlSite, inTurn, numbered, pagesIn, slowly } from '../crawl/support.js';
 import { REDIS, startRedis } from '../support/redis.js';
+import { scratch } from '../support/scratch.js';
 import { html, links, reply, startSite } from '../support/site.js';
 import { distinct, eventually, nodesOf, startTree } from './support.js';
 
@@ -10,7 +11,8 @@ const sum = (counts: number[]) => counts.reduce((a, b) => a + b, 0);
 describe.skipIf(!REDIS)('nodes that share a crawl', () => {
   test('share one host within its concurrency, request each page once, and leave Redis empty', async () => {
     const [redis, site] = await Promise.all([startRedis(), startTree(200)]);
-    const nodes = nodesOf(redis.url, { ...site.crawl, maxPerHost: 5 });
+    const dir = scratch();
+    const nodes = nodesOf(redis.url, { ...site.crawl, maxPerHost: 5, savers: [{ pages: dir }, { warc: dir }] }, dir);
     const running = nodes.runAll(3);
     await site.advance(40, 5);
     site.allow();

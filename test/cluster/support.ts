@@ -31,15 +31,15 @@ export function startProcess(...args: Parameters<typeof startCommand>) {
 
 /**
  * A binary tree of `count` pages with links back and across. Only `allow(n)` requests are answered, at first none, so
- * that a test can act in the middle of a crawl however slow the machine is. Each node sends its name as User-Agent.
+ * that a test can act in the middle of a crawl however slow the machine is.
  */
 export async function startTree(count: number, delayMs = 5) {
   const paths = Array.from({ length: count }, (_, n) => `/p/${n}`);
-  const held: { agent?: string; answer(): void }[] = [];
+  const held: (() => void)[] = [];
   const stats = { allowed: 0, answered: 0, inFlight: 0, mostInFlight: 0 };
   const pump = (): void => {
     for (; stats.answered < stats.allowed && held.length > 0; stats.answered++)
-      setTimeout(held.shift()?.answer, delayMs);
+      setTimeout(held.shift() as () => void, delayMs);
   };
   const site = await startSite({});
   for (const [n, path] of paths.entries()) {
@@ -51,7 +51,7 @@ export async function startTree(count: number, delayMs = 5) {
         stats.inFlight--;
         page(request, response);
       };
-      held.push({ agent: request.headers['user-agent'], answer });
+      held.push(answer);
       pump();
     };
   }
@@ -70,7 +70,7 @@ export async function startTree(count: number, delayMs = 5) {
       stats.allowed = total;
       pump();
     },
-    /** Lets the crawl go on, a page at a time, until it has passed `least` and `requests` are waiting for an answer. */
+    /** Lets `least` requests be answered in all, and waits until `requests` more are being held. */
     async advance(least: number, requests: number): Promise<void> {
       stats.allowed = Math.max(stats.allowed, least);
       pump();
@@ -96,10 +96,10 @@ export const distinct = <T>(items: T[]) => [...new Set(items)];
 
 export const ROWS = { rules: [{ table: 'pages', fields: { url: 'context:URL', title: 'text://h1' } }] };
 
-/** The paths in the table that `ROWS` fills, sorted, repeats included. */
-export async function rowsIn(path: string): Promise<string[]> {
+/** The paths in a table, by default the one that `ROWS` fills, sorted, repeats included. */
+export async function rowsIn(path: string, table = 'pages'): Promise<string[]> {
   const database = await openDatabase({ type: 'sqlite', path });
-  const rows = await database.all<{ url: string }>('SELECT url FROM pages').finally(() => database.close());
+  const rows = await database.all<{ url: string }>(`SELECT url FROM ${table}`).finally(() => database.close());
   return rows.map(({ url }) => new URL(url).pathname).sort();
 }
 

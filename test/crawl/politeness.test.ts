@@ -140,6 +140,16 @@ describe("a host's pace", () => {
     expect(answered(newPace(), 50, 'ok', 2000)).toBe(16);
   });
 
+  test('is not held back for being slower than its robots.txt, or than its first page', () => {
+    const [afterRobots, afterIndex] = [newPace(), newPace()];
+    afterRobots.cautious = true;
+    answered(afterRobots, 1, 'ok', 2);
+    afterRobots.cautious = false;
+    expect(answered(afterRobots, 20, 'ok', 600)).toBe(16);
+    answered(afterIndex, 1, 'ok', 2);
+    expect(answered(afterIndex, 100, 'ok', 600)).toBe(16);
+  });
+
   test('drops and pauses when it errs, unless autoThrottle is off', () => {
     const pace = newPace();
     expect(answered(pace, 10, 'busy')).toBe(1);

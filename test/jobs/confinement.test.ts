@@ -95,15 +95,14 @@ test('code needs --allow-code', async () => {
   }
 });
 
-test('the environment needs --allow-env, which never covers the token', async () => {
+test('the environment needs --allow-env, which never covers our own secrets', async () => {
   const { load } = setUp();
-  vi.stubEnv('AGENT', 'from-env').stubEnv('CRAWLERENGINE_TOKEN', 'secret');
+  vi.stubEnv('AGENT', 'from-env');
+  const secrets = ['TOKEN', 'STORE', 'REDIS_PASSWORD', 'ALERT_WEBHOOK'].map((name) => `CRAWLERENGINE_${name}`);
+  for (const name of secrets) vi.stubEnv(name, 'secret');
   const agent = async (name: string, env: string[]) =>
     (await load(crawl({ userAgent: `\${${name}:none}` }), { env })).crawl?.userAgent;
-  expect([
-    await agent('AGENT', []),
-    await agent('AGENT', ['AGENT']),
-    await agent('CRAWLERENGINE_TOKEN', ['*']),
-  ]).toEqual(['none', 'from-env', 'none']);
+  expect([await agent('AGENT', []), await agent('AGENT', ['AGENT'])]).toEqual(['none', 'from-env']);
+  for (const name of secrets) expect(await agent(name, ['*']), name).toBe('none');
   vi.unstubAllEnvs();
 });

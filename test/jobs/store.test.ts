@@ -164,6 +164,12 @@ function storeTests(newSource: () => Promise<DataSource>): void {
     expect([log.length, log.at(-1)?.entry.message]).toEqual([2000, '260']);
   });
 
+  test('two masters agree on which store they have', async () => {
+    const { both } = await setUp(await newSource());
+    const [first, second] = await both((store) => store.identity());
+    expect([first.length, second]).toEqual([36, first]);
+  });
+
   test('cycles are refused, and run numbers are never used again', async () => {
     const { add, begin, end, master } = await setUp(await newSource());
     await add('a');

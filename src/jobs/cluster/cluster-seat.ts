@@ -52,10 +52,11 @@ export async function clusterSeat(
       standby: others.length > 0,
       nodes: async () => (await connection.promptly(() => enrolled.members())).map(({ status }) => status),
       take(duties) {
-        leadership = new Leadership(connection, () => lead(runner, duties, logger));
+        const campaign = new Leadership(connection, () => lead(runner, duties, logger));
+        leadership = campaign;
+        return () => campaign.close();
       },
       async close() {
-        await leadership?.close();
         await runner.close();
         await leave();
       },

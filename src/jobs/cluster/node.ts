@@ -13,6 +13,8 @@ import { startWorker, type WorkerProcess } from '../worker-process.js';
 import { MASTER_MAILBOX, mailboxOf, type ToMaster, type ToNode } from './letters.js';
 
 const RESEND_MS = 3000;
+/** A node that is leaving stops waiting for a master that has been silent for this long. */
+const LEAVING_PATIENCE_MS = 10_000;
 
 export interface NodeOptions {
   cluster: ClusterSettings;
@@ -41,6 +43,7 @@ export class ClusterNode {
   private inbox?: Inbox;
   private lastId = 0;
   private leaving = false;
+  private heardAt = performance.now();
 
   static async start(options: NodeOptions): Promise<ClusterNode> {
     const connection = await Connection.open(options.cluster, options.logger);
@@ -95,6 +98,7 @@ export class ClusterNode {
 
   private read(letter: ToNode): void {
     if (letter.to !== this.roster.id) return;
+    this.heardAt = performance.now();
     if (letter.type === 'reply') this.awaited.get(letter.id)?.(letter.reply);
     else if (letter.type === 'halt') void this.halt(this.hands.get(letter.worker));
     else if (!this.hands.has(letter.worker)) this.begin(letter.worker, letter.order, letter.allowed);
@@ -158,7 +162,7 @@ export class ClusterNode {
         resolve(reply);
       };
       const timer = setInterval(() => {
-        if (this.leaving) settle({ type: 'stale' });
+        if (this.leaving && performance.now() - this.heardAt > LEAVING_PATIENCE_MS) settle({ type: 'stale' });
         else if (this.connection.up) send();
       }, RESEND_MS);
       this.awaited.set(id, settle);

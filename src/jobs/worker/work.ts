@@ -4,7 +4,6 @@ import { join } from 'node:path';
 import type { CrawlHooks } from '../../crawl/hooks.js';
 import type { RunOptions } from '../../crawl/options.js';
 import type { CrawlSummary } from '../../crawl/summary.js';
-import { acceptDrift, reportDirOf } from '../../drift/folder.js';
 import type { Row } from '../../sinks/sink.js';
 import type { Task } from '../../task/task.js';
 import { crawlIdentityOf } from '../cluster/letters.js';
@@ -38,7 +37,6 @@ export async function work(link: Link, heartbeat: Heartbeat): Promise<Outcome> {
   const note = new RunNote(stateDir, order);
   const earlier = await note.claim();
   if (earlier) return earlier;
-  note.onceAccepted(order.driftAcceptedAt, () => acceptDrift(reportDirOf(task, stateDir)));
   const feed = order.fed && !order.retryFailed ? new SeedFeed(link, heartbeat) : undefined;
   const bench = { link, heartbeat, carrier: new Carrier(link), feed, note, stateDir };
   const outcome = await (task.crawl ? runCrawl : runExtraction)(task, bench);
