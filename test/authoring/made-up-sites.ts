@@ -160,5 +160,7 @@ export const SITES: Record<string, () => MadeUpSite> = {
   'a portal with index_2.shtml and more sections than can be sampled': () =>
     portal([...WORDS, ...WORDS.map((name) => `${name}x`)]),
   'one section of a portal': oneSection,
+  'a blog, starting at a post': () => ({ ...blog((id) => `/posts/${slug(id)}/`), seed: `/posts/${slug(9)}/` }),
+  'a portal, starting at a story': () => ({ ...portal(['news', 'sport']), seed: '/news/202402/t20240205_7001.shtml' }),
   'bare lists of bare pages': bareLinks,
 };

@@ -42,7 +42,7 @@ test.skipIf(process.platform === 'win32')('the tutorial does what it says', { ti
     } else {
       const file = join(cwd, 'news.yaml');
       const indented = (_: string, indent: string) => code.replace(/^(?=.)/gm, indent);
-      writeFileSync(file, readFileSync(file, 'utf8').replace(/^( +)processor: article\n/m, indented));
+      writeFileSync(file, readFileSync(file, 'utf8').replace(/^( +)processor: article.*\n/m, indented));
     }
   }
 

@@ -1,7 +1,7 @@
 // Tells a site's lists from its detail pages. What most pages share is set aside; of the rest, a list is entries that
 // lead to pages of another shape, and a detail page is mostly one run of text.
 import type { Anchor, PageDigest } from './page-digest.js';
-import { areKin, isWild, type Shape, varies } from './shapes.js';
+import { areKin, groupByShape, isWild, type Shape, varies } from './shapes.js';
 import type { Survey } from './survey.js';
 import { isHeadline, isPageNumberText, namesList, weightOf } from './vocabulary.js';
 
@@ -47,6 +47,12 @@ export function castShapes(survey: Survey): CastShape[] {
   return [...details, ...lists.filter((shape) => !site.isOnlySeed(shape))];
 }
 
+/** Whether the user gave one of the pages that they want, and not a list of them. */
+export function startsAtDetail(survey: Survey): boolean {
+  const [shape] = groupByShape([survey.start.url]);
+  return shape.parts.some(varies) && !isListLike(shape) && new SiteView(survey).roleOfStart() === 'detail';
+}
+
 class SiteView {
   readonly shapes: Shape[];
   private readonly shapeAt = new Map<string, Shape>();
@@ -79,6 +85,12 @@ class SiteView {
       return anchors.some(({ paging }) => paging) && !anchors.some(isHeadline);
     });
     return parts.some(varies) && paged.length * 2 >= urls.length;
+  }
+
+  roleOfStart(): Role | undefined {
+    const { start } = this.survey;
+    const shape = this.shapeAt.get(start.url);
+    return shape && this.roleOfPage(start, shape);
   }
 
   roleBySample(shape: Shape): Role | undefined {

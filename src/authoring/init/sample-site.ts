@@ -7,10 +7,13 @@ import type { CrawlTask } from '../../task/crawl-task.js';
 import { defineTask } from '../../task/load.js';
 import { trialCrawl, whyNotFetched } from '../trial-crawl.js';
 import { digestPage } from './page-digest.js';
+import { startsAtDetail } from './roles.js';
 import { Survey } from './survey.js';
 
 /** A long Crawl-delay or a slow site gets fewer requests, and not a longer wait. */
 const MAX_TIME_MS = 60_000;
+/** By this many pages, a site's frame can be told from what is each page's own. */
+const PAGES_TO_KNOW_FRAME = 6;
 const TIMEOUT_MS = 15_000;
 const MAX_BODY_BYTES = 8 << 20;
 
@@ -20,6 +23,14 @@ export interface SampleOptions {
   logger?: Logger;
   signal?: AbortSignal;
   onPage?(count: number, url: string): void;
+}
+
+/** A detail page stands for no part of the site, so the lists that lead to its like are looked for everywhere. */
+function nextOf(survey: Survey): string | undefined {
+  const next = survey.takeNext();
+  const isDue = next === undefined || survey.pages.size === PAGES_TO_KNOW_FRAME;
+  if (isDue && startsAtDetail(survey)) survey.widen();
+  return next ?? survey.takeNext();
 }
 
 /** Undefined when it was interrupted. Throws RunError if `address` cannot be fetched. */
@@ -39,7 +50,7 @@ export async function sampleSite(address: string, options: SampleOptions): Promi
       await new Promise<void>((resolve) => {
         wake = resolve;
       });
-      const next = count < maxPages ? survey?.takeNext() : undefined;
+      const next = survey && count < maxPages ? nextOf(survey) : undefined;
       if (next === undefined) return;
       asked = next;
       yield [next];

@@ -25,7 +25,8 @@ export class Survey {
   /** Links such as "log in" and "about us", which are never requested, and whether a headline casts doubt on that. */
   private readonly choreLinks = new Map<string, boolean>();
   private readonly seed: URL;
-  private readonly folder: string;
+  /** Where the lists must lie. */
+  private folder: string;
   private readonly domain: string;
 
   /** `start` is the seed's page, after any redirects. */
@@ -47,6 +48,13 @@ export class Survey {
     this.pages.set(key, page);
     for (const anchor of page.anchors) anchor.url = this.plain(anchor.url);
     if (this.links.get(key)?.inside) for (const anchor of page.anchors) this.addLink(anchor);
+  }
+
+  /** Lets lists lie anywhere on the site. */
+  widen(): void {
+    this.folder = '/';
+    for (const link of this.links.values()) Object.assign(link, { anchors: [], inside: true });
+    for (const { anchors } of this.pages.values()) for (const anchor of anchors) this.addLink(anchor);
   }
 
   /** The largest first. */
