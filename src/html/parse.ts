@@ -4,13 +4,20 @@ import type { Draft } from './draft.js';
 import { draftByParse5 } from './fallback.js';
 import { flatten } from './flatten.js';
 import type { Tree } from './tree.js';
+import type { TreeMemory } from './tree-memory.js';
+
+export interface ParseOptions {
+  stripScripts?: boolean;
+  /** For a tree that will not be used after the next one is made with the same memory. */
+  memory?: TreeMemory;
+}
 
 /**
  * The tree that a browser builds with scripting off. We run no scripts, so what a page offers in `noscript` is meant
  * for us, and is parsed as markup. Throws LimitError for a page past the limits in limits.ts.
  */
-export function parseHtml(utf8: Buffer, options: { stripScripts?: boolean } = {}): Tree {
-  return flatten(draftOf(utf8), options.stripScripts);
+export function parseHtml(utf8: Buffer, options: ParseOptions = {}): Tree {
+  return flatten(draftOf(utf8), options.stripScripts, options.memory);
 }
 
 function draftOf(utf8: Buffer): Draft {

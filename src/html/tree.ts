@@ -16,13 +16,16 @@ export const MATHML_NAMESPACE = 2;
 /** Every element of an XML document. */
 export const XML_NAMESPACE = 3;
 
-/** What a tree is made of. A value is a range of `source`, or, if its start is negative, `strings[~start]`. */
-export interface TreeParts {
+/** A value is a range of `source`, or, if its start is negative, `strings[~start]`. */
+export interface TreeText {
   source: Buffer;
   strings: string[];
   names: Names;
   attributeSyntax: number;
-  size: number;
+}
+
+/** By node, or by attribute. They may be longer than the tree, with leftovers at the end. */
+export interface TreeColumns {
   types: Int32Array;
   nameIds: Int32Array;
   parents: Int32Array;
@@ -47,54 +50,64 @@ const CARRIAGE_RETURN = 0x0d;
  * Text is decoded when it is asked for, so the page's bytes must not change while the tree is in use.
  */
 export class Tree {
-  readonly size: number;
   readonly attributeCount: number;
+  private readonly source: Buffer;
+  private readonly strings: string[];
+  private readonly names: Names;
+  private readonly attributeSyntax: number;
   private readonly elementsById = new Map<number, number[]>();
   private previousSiblings: Int32Array | undefined;
 
-  constructor(private readonly parts: TreeParts) {
-    this.size = parts.size;
-    this.attributeCount = parts.firstAttributes[parts.size];
+  constructor(
+    text: TreeText,
+    private readonly columns: TreeColumns,
+    readonly size: number,
+  ) {
+    this.source = text.source;
+    this.strings = text.strings;
+    this.names = text.names;
+    this.attributeSyntax = text.attributeSyntax;
+    this.attributeCount = columns.firstAttributes[size];
   }
 
   kind(node: number): number {
-    return this.parts.types[node] & KIND_MASK;
+    return this.columns.types[node] & KIND_MASK;
   }
 
   namespace(element: number): number {
-    return this.parts.types[element] >> DETAIL_SHIFT;
+    return this.columns.types[element] >> DETAIL_SHIFT;
   }
 
   /** Lower case in HTML, but for SVG's mixed-case names. Empty for a node that is not an element. */
   name(node: number): string {
-    return this.parts.names.nameOf(this.parts.nameIds[node]);
+    return this.names.nameOf(this.columns.nameIds[node]);
   }
 
   /** 0 for a node that is not an element. */
   nameId(node: number): number {
-    return this.parts.nameIds[node];
+    return this.columns.nameIds[node];
   }
 
   /** The id of an element or attribute name in this tree. It may be -1, which nothing has. */
   idOfName(name: string): number {
-    return name === '' ? -1 : this.parts.names.find(name);
+    return name === '' ? -1 : this.names.find(name);
   }
 
   parent(node: number): number {
-    return this.parts.parents[node];
+    return this.columns.parents[node];
   }
 
   /** One past the node's last descendant. */
   end(node: number): number {
-    return this.parts.ends[node];
+    return this.columns.ends[node];
   }
 
   firstChild(node: number): number {
-    return node + 1 < this.parts.ends[node] ? node + 1 : -1;
+    return node + 1 < this.columns.ends[node] ? node + 1 : -1;
   }
 
   nextSibling(node: number): number {
-    const { ends, parents } = this.parts;
+    const { ends, parents } = this.columns;
     return node > 0 && ends[node] < ends[parents[node]] ? ends[node] : -1;
   }
 
@@ -109,7 +122,8 @@ export class Tree {
     let elements = this.elementsById.get(id);
     if (elements === undefined) {
       elements = [];
-      const { nameIds, size } = this.parts;
+      const { size } = this;
+      const { nameIds } = this.columns;
       for (let node = 1; node < size; node++) if (nameIds[node] === id) elements.push(node);
       this.elementsById.set(id, elements);
     }
@@ -119,7 +133,7 @@ export class Tree {
   /** XPath's string value: the text of a text or comment node, or all the text within any other. */
   text(node: number): string {
     if (this.kind(node) >= TEXT) return this.ownText(node);
-    const { types, ends } = this.parts;
+    const { types, ends } = this.columns;
     let text = '';
     for (let inner = node + 1, end = ends[node]; inner < end; inner++) {
       if ((types[inner] & KIND_MASK) === TEXT) text += this.ownText(inner);
@@ -142,16 +156,16 @@ export class Tree {
 
   /** The node's attributes have the indexes from this one up to `attributesEnd(node)`. */
   firstAttribute(node: number): number {
-    return this.parts.firstAttributes[node];
+    return this.columns.firstAttributes[node];
   }
 
   attributesEnd(node: number): number {
-    return this.parts.firstAttributes[node + 1];
+    return this.columns.firstAttributes[node + 1];
   }
 
   /** The index of the node's attribute of that name, or -1. */
   findAttribute(node: number, nameId: number): number {
-    const { firstAttributes, attributeNameIds } = this.parts;
+    const { firstAttributes, attributeNameIds } = this.columns;
     for (let index = firstAttributes[node], end = firstAttributes[node + 1]; index < end; index++) {
       if (attributeNameIds[index] === nameId) return index;
     }
@@ -159,26 +173,27 @@ export class Tree {
   }
 
   attributeOwner(index: number): number {
-    return this.parts.attributeOwners[index];
+    return this.columns.attributeOwners[index];
   }
 
   attributeNameId(index: number): number {
-    return this.parts.attributeNameIds[index];
+    return this.columns.attributeNameIds[index];
   }
 
   /** With its prefix, if it has one: `xlink:href`. */
   attributeName(index: number): string {
-    return this.parts.names.nameOf(this.parts.attributeNameIds[index]);
+    return this.names.nameOf(this.columns.attributeNameIds[index]);
   }
 
   attributeValue(index: number): string {
-    const { attributeStarts, attributeEnds, attributeSyntax } = this.parts;
-    return this.value(attributeStarts[index], attributeEnds[index], attributeSyntax);
+    const { attributeStarts, attributeEnds } = this.columns;
+    return this.value(attributeStarts[index], attributeEnds[index], this.attributeSyntax);
   }
 
   /** `attributeValue(index) === expected`, without making a string as long as the value is plain ASCII. */
   attributeEquals(index: number, expected: string): boolean {
-    const { source, strings, attributeStarts, attributeEnds } = this.parts;
+    const { source, strings } = this;
+    const { attributeStarts, attributeEnds } = this.columns;
     const start = attributeStarts[index];
     if (start < 0) return strings[~start] === expected;
     const length = attributeEnds[index] - start;
@@ -194,12 +209,12 @@ export class Tree {
   }
 
   private ownText(node: number): string {
-    const { types, valueStarts, valueEnds } = this.parts;
+    const { types, valueStarts, valueEnds } = this.columns;
     return this.value(valueStarts[node], valueEnds[node], types[node] >> DETAIL_SHIFT);
   }
 
   private value(start: number, end: number, syntax: number): string {
-    return start < 0 ? this.parts.strings[~start] : decode(this.parts.source, start, end, syntax);
+    return start < 0 ? this.strings[~start] : decode(this.source, start, end, syntax);
   }
 
   private linkPreviousSiblings(): Int32Array {

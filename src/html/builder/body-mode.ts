@@ -27,7 +27,7 @@ function closeParagraph({ open }: Builder): boolean {
   return open.popThrough(open.find(P, BUTTON_SCOPE));
 }
 
-function closeInScope({ open }: Builder, tag: number): boolean {
+export function closeInScope({ open }: Builder, tag: number): boolean {
   return open.popThrough(open.find(tag, SCOPE));
 }
 
@@ -35,7 +35,7 @@ function closeImplied({ open }: Builder, except?: number): void {
   while (open.currentTraits & IMPLIED_END && open.currentTag !== except) open.pop();
 }
 
-function openInline(builder: Builder, tag: number): number {
+export function openInline(builder: Builder, tag: number): number {
   builder.reopenFormatting();
   return builder.openElement(tag);
 }
@@ -45,16 +45,16 @@ function insertInline(builder: Builder, tag: number): void {
   builder.insertElement(tag);
 }
 
-function openBlock(builder: Builder, tag: number): number {
+export function openBlock(builder: Builder, tag: number): number {
   closeParagraph(builder);
   return builder.openElement(tag);
 }
 
-function openFormatting(builder: Builder, tag: number): void {
+export function openFormatting(builder: Builder, tag: number): void {
   builder.formatting.add(tag, openInline(builder, tag), builder.open.top);
 }
 
-function openAnchor(builder: Builder, tag: number): void {
+export function openAnchor(builder: Builder, tag: number): void {
   const unclosed = builder.formatting.named(tag);
   if (unclosed !== undefined) {
     closeFormatting(builder, tag);

@@ -16,6 +16,7 @@ import {
   initial,
 } from './document-modes.js';
 import { foreignEndTag, foreignStartTag, isForeignContent } from './foreign.js';
+import { takeRoutine } from './routine.js';
 import { inSelect, inSelectInTable } from './select-modes.js';
 import { HTML_PLACE } from './shared-rules.js';
 import { inCaption, inCell, inColumnGroup, inRow, inSection, inTable, inTemplate } from './table-modes.js';
@@ -46,27 +47,26 @@ const MODES: Modes = {
 /** Builds what parse5 would, with scripting off. Throws Unsupported for a page that must be left to parse5. */
 export function buildDraft(utf8: Buffer): Draft {
   const builder = new Builder(utf8, MODES);
-  const { tokenizer, open } = builder;
   if (utf8.includes(0)) throw new Unsupported('a NUL');
-  for (;;) {
-    const traits = open.currentTraits;
-    const inForeignContent = isForeignContent(traits);
-    const token = tokenizer.next(inForeignContent);
-    if (token === START_TAG) {
-      if (traits & FOREIGN) foreignStartTag(builder, builder.tagId());
-      else builder.startTag(builder.tagId());
-    } else if (token === END_TAG) {
-      if (traits & FOREIGN) foreignEndTag(builder, builder.tagId());
-      else builder.endTag(builder.tagId());
-    } else if (token === CHARACTERS) {
-      if (inForeignContent) builder.insertText(tokenizer.start, tokenizer.stop);
-      else builder.mode.text(builder, tokenizer.start, tokenizer.stop);
-    } else if (token === END_OF_PAGE) {
-      endPage(builder);
-      return builder.draft;
-    } else {
-      takeRareToken(builder, token);
-    }
+  for (let token = takeRoutine(builder); token !== END_OF_PAGE; token = takeRoutine(builder)) takeToken(builder, token);
+  endPage(builder);
+  return builder.draft;
+}
+
+function takeToken(builder: Builder, token: number): void {
+  const { tokenizer } = builder;
+  const traits = builder.open.currentTraits;
+  if (token === START_TAG) {
+    if (traits & FOREIGN) foreignStartTag(builder, builder.tagId());
+    else builder.startTag(builder.tagId());
+  } else if (token === END_TAG) {
+    if (traits & FOREIGN) foreignEndTag(builder, builder.tagId());
+    else builder.endTag(builder.tagId());
+  } else if (token === CHARACTERS) {
+    if (isForeignContent(traits)) builder.insertText(tokenizer.start, tokenizer.stop);
+    else builder.mode.text(builder, tokenizer.start, tokenizer.stop);
+  } else {
+    takeRareToken(builder, token);
   }
 }
 

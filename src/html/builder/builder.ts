@@ -5,6 +5,7 @@ import { isSpace, NAME_ID, NAME_START, NAME_STOP, RECORD, Tokenizer, VALUE_START
 import { HTML_NAMESPACE, TEXT } from '../tree.js';
 import { type FormattingEntry, FormattingList, MARKER } from './formatting-list.js';
 import { apply, type Mode } from './mode.js';
+import { NameCache } from './name-cache.js';
 import { OpenElements } from './open-elements.js';
 import { FOSTERS, htmlTraits, TABLE_CONTEXT } from './traits.js';
 import { Unsupported } from './unsupported.js';
@@ -52,6 +53,7 @@ export class Builder {
   form = 0;
   /** Whether what a table cannot hold is being put before it. */
   fostering = false;
+  private readonly otherNames: NameCache;
 
   constructor(
     utf8: Buffer,
@@ -61,6 +63,7 @@ export class Builder {
     this.draft = new Draft(utf8, HTML_ATTRIBUTE);
     this.open = new OpenElements(this.draft.budget);
     this.formatting = new FormattingList(this.draft);
+    this.otherNames = new NameCache(this.tokenizer, this.draft.names);
     this.mode = modes.initial;
   }
 
@@ -79,7 +82,7 @@ export class Builder {
   /** The name id of the current token, which is a tag. */
   tagId(): number {
     const { tokenizer } = this;
-    return tokenizer.tag || this.draft.names.intern(tokenizer.nameIn(tokenizer.start, tokenizer.stop));
+    return tokenizer.tag || this.otherNames.idOf(tokenizer.start, tokenizer.stop);
   }
 
   /** Adds the current token's attributes to the draft, and gives where they start. */
@@ -89,8 +92,7 @@ export class Builder {
     const from = draft.attributesEnd;
     for (let at = 0; at < attributesEnd; at += RECORD) {
       const nameId =
-        attributes[at + NAME_ID] ||
-        draft.names.intern(tokenizer.nameIn(attributes[at + NAME_START], attributes[at + NAME_STOP]));
+        attributes[at + NAME_ID] || this.otherNames.idOf(attributes[at + NAME_START], attributes[at + NAME_STOP]);
       draft.addAttribute(nameId, attributes[at + VALUE_START], attributes[at + VALUE_STOP]);
     }
     return from;

@@ -22,6 +22,10 @@ export class FormattingList {
 
   constructor(private readonly draft: Draft) {}
 
+  get newest(): FormattingEntry {
+    return this.entries[this.entries.length - 1];
+  }
+
   add(tag: number, node: number, place: number): void {
     const entry = { tag, node, place, likeness: 0 };
     if (this.entries.length > MAX_ALIKE) this.makeRoomFor(entry);

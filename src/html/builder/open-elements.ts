@@ -2,6 +2,8 @@ import { type Budget, checkDepth } from '../limits.js';
 import { KNOWN_NAMES } from '../names.js';
 import { FOREIGN } from './traits.js';
 
+const NONE_OPEN = KNOWN_NAMES.map(() => 0);
+
 /** The standard's stack of open elements. Place 0 is the document, so a search gives 0 for none. */
 export class OpenElements {
   readonly nodes: number[] = [0];
@@ -11,7 +13,7 @@ export class OpenElements {
   /** The place of the current node. The arrays hold leftovers above it. */
   top = 0;
   /** How many elements of each known name are open: most searches are for one that is not, and need no walk. */
-  private readonly counts: number[] = new Array(KNOWN_NAMES.length).fill(0);
+  private readonly counts: number[] = NONE_OPEN.slice();
 
   constructor(private readonly budget: Budget) {}
 
