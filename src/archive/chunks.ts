@@ -19,8 +19,9 @@ const MAGIC = Buffer.from([0x1f, 0x8b, 8]);
 const TRAILER_BYTES = 8;
 /** A member that unpacks to more is streamed. */
 const MAX_UNPACKED_AT_ONCE = 16 << 20;
-const FIRST_READ_BYTES = 64 << 10;
-const MAX_READ_BYTES = 1 << 20;
+/** Reads start small, for those who want one record. */
+export const FIRST_READ_BYTES = 64 << 10;
+export const MAX_READ_BYTES = 1 << 20;
 
 export class ArchiveFile {
   readonly size: number;
@@ -42,8 +43,17 @@ export class ArchiveFile {
 
   read(offset: number, length: number): Buffer {
     const bytes = Buffer.allocUnsafe(Math.max(0, Math.min(length, this.size - offset)));
+    return bytes.subarray(0, this.readInto(bytes, offset));
+  }
+
+  /** Returns how many bytes it read. Only the end of the file makes that fewer than there is room for. */
+  readInto(room: Buffer, offset: number): number {
     try {
-      return bytes.subarray(0, readSync(this.fd, bytes, 0, bytes.length, offset));
+      let length = 0;
+      for (let got = 1; got > 0 && length < room.length; length += got) {
+        got = readSync(this.fd, room, length, room.length - length, offset + length);
+      }
+      return length;
     } catch (error) {
       throw fileError('read', this.path, error);
     }
@@ -54,13 +64,12 @@ export class ArchiveFile {
   }
 }
 
-/** Reads start small, for those who want one record. */
-export function* plainChunks(file: ArchiveFile, from: number): Generator<{ bytes: Buffer }> {
+function* plainChunks(file: ArchiveFile, from: number): Generator<Buffer> {
   for (let offset = from, size = FIRST_READ_BYTES; ; size = Math.min(size * 2, MAX_READ_BYTES)) {
     const bytes = file.read(offset, size);
     if (bytes.length === 0) return;
     offset += bytes.length;
-    yield { bytes };
+    yield bytes;
   }
 }
 
@@ -125,7 +134,7 @@ async function* streamMember(
   header: number,
 ): AsyncGenerator<Chunk, number | Omit<Fault, 'offset'>> {
   const inflater = createInflateRaw({ chunkSize: MAX_READ_BYTES / 4, finishFlush: constants.Z_SYNC_FLUSH });
-  const packed = Readable.from(bytesOf(plainChunks(file, offset + header)), { highWaterMark: 1 });
+  const packed = Readable.from(plainChunks(file, offset + header), { highWaterMark: 1 });
   packed.on('error', (error) => inflater.destroy(error)).pipe(inflater);
   let [checksum, size] = [0, 0];
   let member: number | undefined = offset;
@@ -151,10 +160,6 @@ async function* streamMember(
 
 function trailerAgrees(trailer: Buffer, checksum: number, size: number): boolean {
   return trailer.readUInt32LE(0) === checksum && trailer.readUInt32LE(4) === size % 2 ** 32;
-}
-
-function* bytesOf(chunks: Iterable<{ bytes: Buffer }>): Generator<Buffer> {
-  for (const { bytes } of chunks) yield bytes;
 }
 
 /** The first bytes that a gzip member unpacks to, or none. */

@@ -1,4 +1,5 @@
-import { type ArchiveFile, type Chunk, type Fault, gzipChunks, plainChunks } from './chunks.js';
+import { type ArchiveFile, type Chunk, type Fault, FIRST_READ_BYTES, gzipChunks, MAX_READ_BYTES } from './chunks.js';
+import type { WindowPool } from './window-pool.js';
 
 /** A byte of an archive. In a gzipped one, `offset` is that of a member and `skip` counts unpacked bytes from there. */
 export type Position = { offset: number; skip: number };
@@ -12,20 +13,21 @@ export const MAX_UNCHECKED_BYTES = 16 << 20;
 export const MAX_PAGE_BYTES = 500 << 20;
 export const MAX_HEAD_BYTES = 4 << 20;
 
-/** A window that slides over an archive's bytes. They are never overwritten, so parts of it may be kept. */
+/** A window that slides over an archive's bytes. Without a pool they are never overwritten, so parts may be kept. */
 export class Input {
   /** What is loaded and not yet consumed. */
   bytes: Buffer = Buffer.alloc(0);
   /** No more can be loaded: the file ends, or `fault` is in the way. */
   ended = false;
   fault?: Fault;
-  private readonly chunks: Generator<Chunk> | AsyncGenerator<Chunk>;
+  private readonly unpacked?: AsyncGenerator<Chunk>;
+  private readBytes = FIRST_READ_BYTES;
   private consumed = 0;
   /** Where the loaded gzip members begin: in the file, and counted as `consumed` is. */
   private readonly members: { offset: number; start: number }[];
 
-  static async open(file: ArchiveFile, { offset, skip }: Position): Promise<Input> {
-    const input = new Input(file, file.gzipped ? offset : offset + skip);
+  static async open(file: ArchiveFile, { offset, skip }: Position, pool?: WindowPool): Promise<Input> {
+    const input = new Input(file, file.gzipped ? offset : offset + skip, pool);
     if (file.gzipped) await input.skip(skip);
     return input;
   }
@@ -33,8 +35,9 @@ export class Input {
   private constructor(
     readonly file: ArchiveFile,
     offset: number,
+    private readonly pool?: WindowPool,
   ) {
-    this.chunks = file.gzipped ? gzipChunks(file, offset) : plainChunks(file, offset);
+    if (file.gzipped) this.unpacked = gzipChunks(file, offset);
     this.members = [{ offset, start: 0 }];
   }
 
@@ -48,10 +51,30 @@ export class Input {
 
   /** Widens the window to `length` bytes, and says whether there are that many. */
   async fill(length: number): Promise<boolean> {
+    if (this.bytes.length >= length) return true;
+    if (this.unpacked) await this.unpack(this.unpacked, length);
+    else if (!this.ended) this.read(Math.ceil(length));
+    return this.bytes.length >= length;
+  }
+
+  private read(length: number): void {
+    const kept = this.bytes.length;
+    const { offset } = this.position;
+    const size = Math.min(Math.max(length, kept + this.readBytes), this.file.size - offset);
+    if (size > kept) {
+      const window = this.pool?.take(size) ?? Buffer.allocUnsafe(size);
+      this.bytes.copy(window);
+      this.bytes = window.subarray(0, kept + this.file.readInto(window.subarray(kept, size), offset + kept));
+    }
+    this.readBytes = Math.min(this.readBytes * 2, MAX_READ_BYTES);
+    this.ended = this.bytes.length < length;
+  }
+
+  private async unpack(chunks: AsyncGenerator<Chunk>, length: number): Promise<void> {
     const parts = this.bytes.length > 0 ? [this.bytes] : [];
     let loaded = this.bytes.length;
     while (loaded < length && !this.ended) {
-      const { done, value } = await this.chunks.next();
+      const { done, value } = await chunks.next();
       if (done || !('bytes' in value)) {
         this.ended = true;
         this.fault = value;
@@ -62,7 +85,6 @@ export class Input {
       }
     }
     if (loaded > this.bytes.length) this.bytes = parts.length === 1 ? parts[0] : Buffer.concat(parts, loaded);
-    return loaded >= length;
   }
 
   /** Widens the window by half, for a search that has not found its end. */
@@ -123,7 +145,7 @@ export class Input {
 
   /** Leaves the file open. */
   async close(): Promise<void> {
-    await this.chunks.return(undefined);
+    await this.unpacked?.return(undefined);
   }
 }
 

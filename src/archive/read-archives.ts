@@ -5,6 +5,7 @@ import { listArchives } from './list-archives.js';
 import type { ArchivedPage } from './page.js';
 import { type Damage, readRecords } from './records.js';
 import { pageReader, type TypeFilter } from './warc/page.js';
+import type { WindowPool } from './window-pool.js';
 
 export { type Damage, listArchives };
 
@@ -12,6 +13,8 @@ export type ArchivePosition = Position & { file: string };
 
 export interface ReadOptions extends TypeFilter {
   from?: ArchivePosition;
+  /** The pages of a `.pages` file are then good only until their memory goes back to it. */
+  pool?: WindowPool;
   onDamage(damage: Damage): void;
 }
 
@@ -42,7 +45,7 @@ async function* readBatches(file: string, from: Position | undefined, options: R
   let pages: ArchivedPage[] = [];
   let bytes = 0;
   let reached: Position | undefined;
-  for await (const { record, next } of readRecords(file, report, from)) {
+  for await (const { record, next } of readRecords(file, report, from, options.pool)) {
     const page = 'page' in record ? record.page : await pageOf(record);
     if (page) pages.push(page);
     // Skipped records count too: a page keeps alive the window that it shares with them.

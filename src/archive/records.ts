@@ -4,6 +4,7 @@ import { formatOf } from './list-archives.js';
 import type { ArchivedPage } from './page.js';
 import { readPages } from './pages/read.js';
 import { readWarc, type WarcRecord } from './warc/read.js';
+import type { WindowPool } from './window-pool.js';
 
 export interface Damage extends Fault {
   file: string;
@@ -17,12 +18,14 @@ export async function* readRecords(
   path: string,
   report: ReportFault,
   from: Position = START,
+  pool?: WindowPool,
 ): AsyncGenerator<{ record: ArchiveRecord; next: Position }> {
   const file = new ArchiveFile(path);
   let input: Input | undefined;
   try {
-    input = await Input.open(file, from);
-    const read = formatOf(file) === 'warc' ? readWarc : readPages;
+    const isWarc = formatOf(file) === 'warc';
+    input = await Input.open(file, from, isWarc ? undefined : pool);
+    const read = isWarc ? readWarc : readPages;
     for await (const record of read(input, report)) yield { record, next: input.position };
   } finally {
     await input?.close();

@@ -3,6 +3,7 @@ import { closeSync, existsSync, openSync, readFileSync, readSync, statSync } fro
 import { join, resolve } from 'node:path';
 import { crc32 } from 'node:zlib';
 import { type ArchivePosition, type Damage, readArchives } from '../archive/read-archives.js';
+import { WindowPool } from '../archive/window-pool.js';
 import { fileError, RunError } from '../errors.js';
 import type { Logger } from '../logger.js';
 import { replaceFile } from '../state/durable.js';
@@ -40,20 +41,24 @@ export function openArchiveSource(
   files: string[],
   filters: ArchiveFilters,
   { journal, logger }: { journal: Journal | undefined; logger: Logger },
+  pagesAreKept: boolean,
 ): Source {
   let place = recall<Place>(journal, KEY) ?? { index: 0, damage: [], cutOff: [] };
   const { plan, notes } = planReading(files, place, journal);
   remember(journal, KEY, () => place);
+  const pool = pagesAreKept ? undefined : new WindowPool();
 
   async function* batches(): AsyncGenerator<PageBatch> {
     // Reading runs ahead of writing, so each batch carries the place that it leads to.
     let { index, position: from, damage, cutOff } = place;
-    const batchOf = (pages: PageBatch['pages'], reached: Place): PageBatch => ({
-      pages,
-      done(): void {
+    const batchOf = (pages: PageBatch['pages'], reached: Place): PageBatch => {
+      const recycle = pool?.retire();
+      const done = (): void => {
         place = reached;
-      },
-    });
+        recycle?.();
+      };
+      return { pages, done };
+    };
     const onDamage = (found: Damage): void => {
       const { file, offset, truncated } = found;
       const line = `${file}, at byte ${offset}: ${found.message}`;
@@ -64,7 +69,12 @@ export function openArchiveSource(
     for (; index < plan.length; index++, from = undefined) {
       if (!existsSync(plan[index].path)) notes.push(`${plan[index].path} is gone, and was not read to its end.`);
       else {
-        for await (const { pages, position } of readArchives([plan[index].path], { ...filters, from, onDamage })) {
+        for await (const { pages, position } of readArchives([plan[index].path], {
+          ...filters,
+          from,
+          pool,
+          onDamage,
+        })) {
           yield batchOf(pages, { index, position, damage, cutOff });
         }
       }

@@ -4,8 +4,12 @@ import type { ArchivedPage } from '../archive/page.js';
 import { openRules } from './rules.js';
 import type { PackedPages, WorkerSetup } from './workers.js';
 
-function unpack({ bodies, pages }: PackedPages): ArchivedPage[] {
-  return pages.map(({ url, headers, start, length }) => ({ url, headers, body: Buffer.from(bodies, start, length) }));
+function unpack({ memories, pages }: PackedPages): ArchivedPage[] {
+  return pages.map(({ url, headers, memory, start, length }) => ({
+    url,
+    headers,
+    body: Buffer.from(memories[memory], start, length),
+  }));
 }
 
 const setup = workerData as WorkerSetup;

@@ -76,7 +76,7 @@ export async function extract(task: Task, options: ExtractOptions = {}): Promise
     const pages =
       source.type === 'plugin'
         ? await openPluginSource(source, journal)
-        : openArchiveSource(files, filtersOf(spec), context);
+        : openArchiveSource(files, filtersOf(spec), context, showsPagesToPlugins(spec, options));
     [summary, observation] = await extractFrom(pages, task, context);
   } catch (error) {
     // What stopped the run matters more than what closing then meets.
@@ -102,6 +102,11 @@ function filtersOf({ source, rules }: ExtractTask): ArchiveFilters {
     processor.type === 'jhql' ? /[":]json[":]/.test(JSON.stringify(processor.expression)) : processor.type === 'csv',
   );
   return { warcMimetype, httpMimetype: httpMimetype ?? (readsData ? ANY_TEXT : undefined) };
+}
+
+function showsPagesToPlugins({ rules, pipelines }: ExtractTask, options: ExtractOptions): boolean {
+  const hooks = [...pipelines, ...(options.pipelines ?? [])];
+  return hooks.length > 0 || rules.some(({ processor }) => processor.type === 'plugin');
 }
 
 /** A run is the same as an interrupted one when its task, archives and outputs are. Printing keeps no place. */

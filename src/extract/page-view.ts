@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import type { CheerioAPI } from 'cheerio';
 import type { ArchivedPage } from '../archive/page.js';
-import { parseHtml } from '../html/parse.js';
+import { type ParseOptions, parseHtml } from '../html/parse.js';
 import { parseXml } from '../html/parse-xml.js';
 import { compileSelector } from '../html/selector.js';
 import type { Tree } from '../html/tree.js';
@@ -21,12 +21,14 @@ export class PageView implements Page {
   /** The text, as UTF-8. */
   readonly body: Buffer;
   readonly stripScripts: boolean;
+  readonly #options: ParseOptions;
   #text?: string;
   #tree?: Tree;
   #json?: { value: Json | undefined; embedded: boolean };
   #cheerio?: CheerioAPI;
 
-  constructor(page: ArchivedPage, options: { stripScripts?: boolean } = {}) {
+  constructor(page: ArchivedPage, options: ParseOptions = {}) {
+    this.#options = options;
     this.url = page.url;
     this.headers = page.headers;
     this.body = page.body;
@@ -40,7 +42,7 @@ export class PageView implements Page {
 
   /** A browser's tree, or for a feed or other XML the tree as written. */
   get tree(): Tree {
-    this.#tree ??= this.#isXml() ? parseXml(this.body) : parseHtml(this.body, { stripScripts: this.stripScripts });
+    this.#tree ??= this.#isXml() ? parseXml(this.body) : parseHtml(this.body, this.#options);
     return this.#tree;
   }
 

@@ -1,5 +1,6 @@
 import type { ArchivedPage } from '../archive/page.js';
 import { parseHtml } from '../html/parse.js';
+import { TreeMemory } from '../html/tree-memory.js';
 import { JavaRegex } from '../java/regex.js';
 import { loadPlugin } from '../plugins/load.js';
 import type { ColumnType, Value } from '../sinks/sink.js';
@@ -48,11 +49,12 @@ function textColumns(names: string[]): Map<string, ColumnType> {
 
 function jhqlProcessor({ expression, stripScripts }: Spec<'jhql'>, timeZone: string | undefined): Processor {
   const { evaluate, columns } = compileJhql(expression, { timeZone });
+  const options = { stripScripts, memory: new TreeMemory() };
   const toRow = (value: Value): Fields => (isFields(value) ? value : { value });
   return {
     columns,
     process(page, listener) {
-      const value = evaluate(new PageView(page, { stripScripts }), 0, listener);
+      const value = evaluate(new PageView(page, options), 0, listener);
       if (Array.isArray(value)) return value.filter((item) => item !== null).map(toRow);
       return value === null ? [] : [toRow(value)];
     },
@@ -87,11 +89,12 @@ function plainText(markup: string): string {
 
 async function articleProcessor({ format }: Spec<'article'>, timeZone: string | undefined): Promise<Processor> {
   const { readArticle } = await import('../html/article/article.js');
+  const options = { memory: new TreeMemory() };
   return {
     columns: textColumns(['url', 'title', 'author', 'date', 'content']).set('date', 'date'),
     process(page) {
       const { url } = page;
-      const { title, author, date, content } = readArticle(new PageView(page).tree, { format, url, timeZone });
+      const { title, author, date, content } = readArticle(new PageView(page, options).tree, { format, url, timeZone });
       return [{ url, title, author, date, content }];
     },
   };

@@ -11,7 +11,7 @@ const KEY = 'extract-plugin-source';
 
 export interface PageBatch {
   pages: ArchivedPage[];
-  /** Moves the source's place past these pages. Call it in the same stretch as their rows are written. */
+  /** Moves the source's place past these pages, and may reuse their bodies. Call it as their rows are written. */
   done(): void;
 }
 

@@ -1,5 +1,8 @@
 import type { ColumnType, Value } from '../sinks/sink.js';
 
+/** V8 copies a shorter substring by itself. */
+const SHORTEST_SLICE = 13;
+
 export type Fields = Record<string, Value>;
 
 /** Assigns as data, whatever the name: a plain assignment to `__proto__` would change the object's prototype. */
@@ -21,7 +24,7 @@ export function isEmpty(value: Value): boolean {
 
 /** A copy of a substring, which would otherwise keep all the text around it alive. */
 export function detached(text: string): string {
-  return structuredClone(text);
+  return text.length < SHORTEST_SLICE ? text : structuredClone(text);
 }
 
 export function squeeze(text: string): string {

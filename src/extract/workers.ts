@@ -15,8 +15,9 @@ export interface WorkerSetup {
 }
 
 export interface PackedPages {
-  bodies: ArrayBuffer;
-  pages: (Omit<ArchivedPage, 'body'> & { start: number; length: number })[];
+  /** The first is handed over, and the others are shared. */
+  memories: [ArrayBuffer, ...ArrayBufferLike[]];
+  pages: (Omit<ArchivedPage, 'body'> & { memory: number; start: number; length: number })[];
 }
 
 /** A thread that applies the rules to batches of pages, in the order that they are sent. */
@@ -42,7 +43,7 @@ export class BatchWorker {
 
   apply(pages: ArchivedPage[]): Promise<PageResult[]> {
     const packed = pack(pages);
-    this.worker.postMessage(packed, [packed.bodies]);
+    this.worker.postMessage(packed, [packed.memories[0]]);
     return new Promise((resolve, reject) => this.waiting.push({ resolve, reject }));
   }
 
@@ -57,14 +58,23 @@ export class BatchWorker {
   }
 }
 
-/** Bodies share memory with their reader, so they are gathered into one buffer that can be handed over. */
+/** A body in shared memory stays there. The rest are parts of their reader's, so they are gathered into a new one. */
 function pack(pages: ArchivedPage[]): PackedPages {
-  const bodies = Buffer.allocUnsafeSlow(pages.reduce((sum, { body }) => sum + body.length, 0));
+  const gathered = Buffer.allocUnsafeSlow(pages.reduce((sum, { body }) => sum + (isShared(body) ? 0 : body.length), 0));
+  const memories: PackedPages['memories'] = [gathered.buffer];
   let end = 0;
   const places = pages.map(({ url, headers, body }) => {
-    const start = end;
-    end += body.copy(bodies, start);
-    return { url, headers, start, length: body.length };
+    const { buffer, byteOffset, length } = body;
+    if (isShared(body)) {
+      if (memories.at(-1) !== buffer) memories.push(buffer);
+      return { url, headers, memory: memories.length - 1, start: byteOffset, length };
+    }
+    end += body.copy(gathered, end);
+    return { url, headers, memory: 0, start: end - length, length };
   });
-  return { bodies: bodies.buffer, pages: places };
+  return { memories, pages: places };
+}
+
+function isShared(body: Buffer): boolean {
+  return body.buffer instanceof SharedArrayBuffer;
 }

@@ -6,21 +6,35 @@ const HIGH_BITS = 0x80808080 | 0;
 /** Each byte that starts a character counts 1, and 2 if it starts one of four bytes. */
 export function countUnits(bytes: Uint8Array): number {
   if (isAscii(bytes)) return bytes.length;
-  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-  const wordsEnd = bytes.length & ~3;
-  let units = bytes.length;
-  for (let at = 0; at < wordsEnd; at += 4) {
-    const word = view.getInt32(at, true);
-    if ((word & HIGH_BITS) === 0) continue;
-    const continuations = word & ~(word << 1);
-    const longLeads = word & (word << 1) & (word << 2) & (word << 3);
-    units += countHighBits(longLeads) - countHighBits(continuations);
+  const start = Math.min(-bytes.byteOffset & 3, bytes.length);
+  const end = start + ((bytes.length - start) & ~15);
+  const surplus = surplusInBytes(bytes, 0, start) + surplusInBytes(bytes, end, bytes.length);
+  if (end === start) return bytes.length - surplus;
+  return (
+    bytes.length - surplus - surplusInWords(new Int32Array(bytes.buffer, bytes.byteOffset + start, (end - start) >> 2))
+  );
+}
+
+/** How many more bytes there are than units. */
+function surplusInBytes(bytes: Uint8Array, start: number, end: number): number {
+  let surplus = 0;
+  for (let at = start; at < end; at++) surplus += Number(isContinuation(bytes[at])) - Number(bytes[at] >= 0xf0);
+  return surplus;
+}
+
+/** The same, sixteen bytes at a time. Even a Chinese page is mostly ASCII markup. */
+function surplusInWords(words: Int32Array): number {
+  let surplus = 0;
+  for (let at = 0; at < words.length; at += 4) {
+    if (((words[at] | words[at + 1] | words[at + 2] | words[at + 3]) & HIGH_BITS) === 0) continue;
+    for (let index = at; index < at + 4; index++) {
+      const word = words[index];
+      const continuations = word & ~(word << 1);
+      const longLeads = word & (word << 1) & (word << 2) & (word << 3);
+      surplus += countHighBits(continuations) - countHighBits(longLeads);
+    }
   }
-  for (let at = wordsEnd; at < bytes.length; at++) {
-    if (bytes[at] >= 0xf0) units++;
-    else if (isContinuation(bytes[at])) units--;
-  }
-  return units;
+  return surplus;
 }
 
 /** Walks over a given number of units, in bytes that may come a part at a time. */
