@@ -157,12 +157,12 @@ function filesOf(commit: Commit | undefined): { path: string; length: number; si
     .map((file) => ({ ...file, size: statSync(file.path, { throwIfNoEntry: false })?.size ?? 0 }));
 }
 
-function cutBack(dir: string): JournalContent | undefined {
+function cutBack(dir: string, { toDurable = false } = {}): JournalContent | undefined {
   const content = readJournal(journalPath(dir));
   if (content === undefined) return undefined;
   const boot = bootId();
   // After a restart, only what was synced is known to have reached the disk.
-  const latest = content.header.boot === boot ? content.latest : content.durable;
+  const latest = content.header.boot === boot && !toDurable ? content.latest : content.durable;
   for (const { path, length, size } of filesOf(latest)) if (size > length) truncateSync(path, length);
   return { header: { ...content.header, boot }, latest, durable: content.durable };
 }
@@ -179,10 +179,14 @@ function recover(dir: string): JournalContent | undefined {
   return content?.latest && content;
 }
 
-/** Leaves the abandoned run's files whole, if its journal can still be read. */
+/**
+ * Leaves the abandoned run's files whole, if its journal can still be read. Commits that were not hardened go too:
+ * the history never got their pages, so the next run stores them.
+ */
 function abandon(dir: string): void {
   try {
-    cutBack(dir);
+    const kept = cutBack(dir, { toDurable: true })?.latest;
+    for (const { path, length } of filesOf(kept)) if (length === 0) rmSync(path, { force: true });
   } catch (error) {
     if (!(error instanceof RunError)) throw error;
   }

@@ -56,9 +56,20 @@ describe('recovery', () => {
     }
   });
 
-  test('a fresh start leaves the old file whole', async () => {
+  test('a fresh start leaves the old file whole, and no longer than what the outboxes were given', async () => {
     const { reopened } = await interruptedRun();
-    expect(await reopened({ fresh: true })).toEqual({ resumed: false, content: 'durable committed ' });
+    expect(await reopened({ fresh: true })).toEqual({ resumed: false, content: 'durable ' });
+  });
+
+  test('a fresh start leaves no empty file behind', async () => {
+    const dir = scratch();
+    const [state, path] = [join(dir, 'state'), join(dir, 'out')];
+    const journal = await Journal.open(state);
+    journal.attach('out', new AppendFile(path));
+    await (await Committer.start(journal)).stop();
+    await journal.close(false);
+    await (await Journal.open(state, { fresh: true })).close(false);
+    expect(existsSync(path)).toBe(false);
   });
 
   test('a lost output or a damaged journal is refused, with the remedy', async () => {
