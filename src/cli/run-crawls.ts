@@ -1,5 +1,5 @@
 import { type ClusterSettings, clusterSettings } from '../cluster/settings.js';
-import { crawl, crawlerOf, stateDirOf } from '../crawl/crawl.js';
+import { crawl, crawlerOf, hasWorkToRetry, stateDirOf } from '../crawl/crawl.js';
 import type { RunOptions } from '../crawl/options.js';
 import type { CrawlProgress, CrawlSummary } from '../crawl/summary.js';
 import { acceptDrift, reportDirOf } from '../drift/folder.js';
@@ -32,7 +32,7 @@ export async function runCrawls(files: string[], options: Options): Promise<void
   const { extract, fresh, retryFailed, define, failOnDrift } = options;
   const replay = options.replay === undefined ? undefined : [options.replay];
   const defined = Object.entries(define ?? {}).sort();
-  const start = options.redis === undefined ? crawl : asNode(clusterSettings(options.redis, options.lease), defined);
+  const start = options.redis === undefined ? alone : asNode(clusterSettings(options.redis, options.lease), defined);
   const tasks = await loadAll(files, options);
   const signal = interruptSignal();
   for (const task of tasks) {
@@ -55,6 +55,12 @@ export async function runCrawls(files: string[], options: Options): Promise<void
     if (signal.aborted) return;
   }
 }
+
+/** A task with nothing to try again is no fault, and must not keep the next task from its turn. */
+const alone: Crawl = async (task, options) =>
+  options.retryFailed && !hasWorkToRetry(options.stateDir)
+    ? `The last run of ${task.file} left no failed URLs to try again.`
+    : crawl(task, options);
 
 /** Nodes on other machines have other paths, so a crawl is known by its name, its first site and its -D values. */
 function asNode(cluster: ClusterSettings, defined: unknown): Crawl {

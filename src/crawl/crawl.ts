@@ -18,7 +18,7 @@ import type { CrawlSummary } from './summary.js';
 export async function crawl(whole: Task, options: RunOptions = {}): Promise<CrawlSummary> {
   const task = await crawlerOf(whole, options);
   const stateDir = options.stateDir ?? stateDirOf(whole);
-  if (options.retryFailed && !options.shared && !hasUnfinishedRun(stateDir) && readFailures(stateDir).length === 0) {
+  if (options.retryFailed && !options.shared && !hasWorkToRetry(stateDir)) {
     throw new UsageError(`The last run of ${whole.file ?? whole.name} left no failed URLs to try again.`);
   }
   const loaded = await loadPlugins(task, options.plugins);
@@ -52,6 +52,10 @@ export async function crawl(whole: Task, options: RunOptions = {}): Promise<Craw
       await call(summary).catch((error) => logger.error({}, messageOf(error)));
     for (const close of closers) await close();
   }
+}
+
+export function hasWorkToRetry(stateDir: string): boolean {
+  return hasUnfinishedRun(stateDir) || readFailures(stateDir).length > 0;
 }
 
 /** The task's crawl as these options make it. Throws TaskError if there is nothing to run. */

@@ -56,6 +56,17 @@ test('a failed page is logged as JSON and counted, and no reachable seed is exit
   });
 });
 
+test('--retry-failed passes over a task that has no failed URLs', async () => {
+  const [sound, faulty] = [await startSite({ '/': 'page' }), await startSite({ '/': links('/gone') })];
+  const cwd = scratch({ 'a.yaml': taskFor(sound.origin), 'b.yaml': taskFor(faulty.origin) });
+  await runCommand('runcrawl', ['a.yaml', 'b.yaml'], { cwd });
+  faulty.routes['/gone'] = 'page';
+  expect(await runCommand('runcrawl', ['a.yaml', 'b.yaml', '--retry-failed'], { cwd })).toMatchObject({
+    status: 0,
+    stderr: expect.stringMatching(/a\.yaml left no failed URLs.*Stored 1 page/s),
+  });
+});
+
 test('a plugin loads from the task, with its properties', async () => {
   const site = await startSite({ '/': 'page' });
   const cwd = scratch({
