@@ -5,12 +5,14 @@ import type { Committer } from '../state/committer.js';
 import { addToTally } from '../tally.js';
 import type { CrawlTask } from '../task/crawl-task.js';
 import type { Outcome } from './outcome.js';
-import { type Job, Scheduler } from './scheduler.js';
+import { type Host, type Job, Scheduler } from './scheduler.js';
 import { type Budget, isShared, type SharedFrontier } from './sharing.js';
 import type { CrawlCounts } from './summary.js';
 import type { Visitor } from './visitor.js';
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
+/** A rest longer than this would look like a hang. */
+const NOTABLE_REST_MS = 15_000;
 
 export type Stop = 'drained' | 'interrupted' | Budget;
 
@@ -33,6 +35,7 @@ export class Engine {
   /** Sources that may still bring seeds. */
   private openSources = 0;
   private settle?: () => void;
+  private readonly restsExplained = new Set<Host>();
 
   constructor(private readonly parts: EngineParts) {
     this.scheduler = new Scheduler(parts.task, parts.frontier, () => this.advance());
@@ -135,6 +138,7 @@ export class Engine {
     }
     this.scheduler.release(job);
     this.shared?.notePace(job.host.name);
+    this.explainRest(job.host);
     try {
       if (outcome && !this.failure) this.apply(job, outcome, committer);
     } catch (error) {
@@ -143,6 +147,17 @@ export class Engine {
       this.fail(error);
     }
     this.advance();
+  }
+
+  /** Once for each host, and not for a delay that the task itself sets. */
+  private explainRest(host: Host): void {
+    const { readyAt, delayMs, settings } = host.pace;
+    if (readyAt === 0 || this.restsExplained.has(host)) return;
+    const restMs = readyAt - performance.now();
+    if (restMs <= Math.max(NOTABLE_REST_MS, settings.delayMs)) return;
+    this.restsExplained.add(host);
+    const cause = restMs <= delayMs ? 'the Crawl-delay in its robots.txt asks' : 'it is busy or failing';
+    this.parts.logger.warn({ host: host.name }, `waiting ${Math.round(restMs / 1000)} s for ${host.name}, as ${cause}`);
   }
 
   /** One synchronous stretch, so that a commit has all of a page or none of it. */

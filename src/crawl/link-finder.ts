@@ -1,8 +1,9 @@
 // From a page to the links that the rules admit.
 import type { FetchedPage } from '../archive/page.js';
 import type { Link, Visit } from '../frontier/frontier.js';
+import { refreshUrl } from '../html/link-rules.js';
 import { type PageLinks, scanLinks } from '../html/link-scan.js';
-import { absoluteUrl, LinkResolver } from '../http/url.js';
+import { absoluteUrl, LinkResolver, resolveLocation } from '../http/url.js';
 import type { CrawlTask } from '../task/crawl-task.js';
 import type { Admission } from './admission.js';
 import type { FoundLink } from './hooks.js';
@@ -32,6 +33,8 @@ export class LinkFinder {
       if (barred?.has(index)) this.admission.countSkip(url, { reason: 'nofollow' });
       else urls.push(url);
     }
+    const refresh = refreshTargetOf(page);
+    if (refresh) urls.push(refresh);
     return this.wantsMedia ? urls.concat(this.mediaUrlsOf(page, scan, base)) : urls;
   }
 
@@ -81,6 +84,12 @@ export class LinkFinder {
         return 'rule' in plan && plan.rule?.types !== undefined;
       });
   }
+}
+
+/** A `Refresh` header means what the meta tag does. */
+function refreshTargetOf({ request, response }: FetchedPage): string | undefined {
+  const target = response.headers.refresh && refreshUrl(response.headers.refresh);
+  return target && resolveLocation(target, request.url);
 }
 
 function visitFor({ method, headers, body, carried, listing }: FoundLink, url: string): Visit {

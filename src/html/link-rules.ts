@@ -55,7 +55,7 @@ function meta(element: LinkElement, links: PageLinks): void {
 }
 
 /** The URL in a refresh's content, by the standard's "shared declarative refresh steps". */
-function refreshUrl(content: string): string | undefined {
+export function refreshUrl(content: string): string | undefined {
   const time = /^[\t\n\f\r ]*[\d.]+(?=[;,\t\n\f\r ])[\t\n\f\r ]*[;,]?[\t\n\f\r ]*/.exec(content);
   if (time === null) return undefined;
   const url = content.slice(time[0].length).replace(/^url[\t\n\f\r ]*=[\t\n\f\r ]*/i, '');

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { HostPace } from '../../src/crawl/host-pace.js';
+import { silentLogger } from '../../src/logger.js';
 import { html, links, redirect, reply, startSite } from '../support/site.js';
 import { crawlSite, inTurn, numbered, slowly } from './support.js';
 
@@ -78,6 +79,17 @@ test('Retry-After rests the whole host, and the others carry on', async () => {
   const { summary } = await crawlSite('', { seeds: [busy.origin, other.origin] });
   expect(summary).toMatchObject({ stored: 4, retries: 1 });
   expect(busy.requests[2].at - busy.requests[1].at).toBeGreaterThan(950);
+});
+
+test.each([
+  [{ '/': reply(429, { 'retry-after': '900' }) }, /^waiting \d+ s for 127.*, as it is busy/],
+  [{ '/robots.txt': robots('User-agent: *\nCrawl-delay: 60') }, /^waiting \d+ s for 127.*, as the Crawl-delay/],
+])('a long wait for a host is explained (%#)', async (routes, message) => {
+  const site = await startSite(routes);
+  const stopper = new AbortController();
+  const logger = { ...silentLogger, warn: (_, text) => stopper.abort(text) };
+  await crawlSite(site.origin, {}, { logger, signal: stopper.signal });
+  expect(stopper.signal.reason).toMatch(message);
 });
 
 test('a host that asks for hours of rest is left for a later run', async () => {

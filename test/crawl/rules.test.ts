@@ -134,6 +134,11 @@ describe('redirects', () => {
     expect(site.paths()).not.toContain('/login');
   });
 
+  test('a Refresh header is followed like the meta tag', async () => {
+    const site = await startSite({ '/': html('moving', { refresh: '0; url=moved' }), '/moved': 'page' });
+    expect((await crawlSite(site.origin)).stored).toEqual(['/', '/moved']);
+  });
+
   test('a kept action is not lost to a plain link that only follows', async () => {
     const site = await startSite({ '/': links('/a/', '/a'), '/a': redirect('/a/'), '/a/': 'page' });
     expect((await crawlSite(site.origin, { rules: [{ store: '.*/a' }, { follow: '.*' }] })).stored).toEqual(['/a/']);
