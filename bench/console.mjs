@@ -23,7 +23,7 @@ const COMMAND = fileURLToPath(new URL('../bin/crawlerengine', import.meta.url));
 const TOKEN = 'bench';
 const DAY_MS = 24 * 3600_000;
 const LIMIT_MS = 1000;
-const LOADS = 5;
+const LOADS = 3;
 
 const [jobCount = 200, runCount = 10_000] = process.argv.slice(2).map(Number);
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));

@@ -104,7 +104,7 @@ describe.skipIf(!CHROMIUM)('the page', () => {
     await headingSays(page, 'Missing');
     await startNode('west');
     await page.getByRole('link', { name: 'Incidents' }).click();
-    await cardOf(page, 'Over').getByText('Node west is missing').first().waitFor();
+    await cardOf(page, 'Ended').getByText('Node west is missing').first().waitFor();
   });
 
   it('shows what a site wrote as text, and retries what failed', async () => {

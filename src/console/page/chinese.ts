@@ -103,8 +103,8 @@ export const CHINESE = {
   Dismiss: '忽略',
   Dismissed: '已忽略',
   Incident: '事件',
-  'Going on': '未恢复',
-  Over: '已结束',
+  Open: '未恢复',
+  Ended: '已结束',
   'No incident is open': '没有未恢复的事件',
   'No earlier incidents': '没有历史事件',
   'Each is sent to the alert webhook once when it begins, and again on recovery.':

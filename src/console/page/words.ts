@@ -8,6 +8,7 @@ export const inChinese = (preferred('language') ?? navigator.language).startsWit
 
 const english = navigator.language.match(/^en(?:-[A-Z]{2})?/)?.[0] ?? 'en';
 export const LOCALE = inChinese ? 'zh-CN' : english;
+const COUNT = new Intl.NumberFormat(LOCALE);
 
 /** `{name}` stands for a value, and `{page|pages}` for the form that suits the value `count`. */
 export function t(phrase: Phrase, values: Record<string, string | number> = {}): string {
@@ -15,7 +16,7 @@ export function t(phrase: Phrase, values: Record<string, string | number> = {}):
     /\{(\w+)(?:\|(\w+))?\}/g,
     (_, name: string, plural?: string) => {
       if (plural) return values.count === 1 ? name : plural;
-      return name === 'count' ? values.count.toLocaleString(LOCALE) : String(values[name]);
+      return name === 'count' ? COUNT.format(Number(values.count)) : String(values[name]);
     },
   );
 }

@@ -2,8 +2,7 @@
 import type { RunView } from '../../../jobs/queries.js';
 import type { JobState, WorkerState } from '../../../jobs/states.js';
 import type { Concern, Health, Subject } from '../../../monitors/reading.js';
-import { type Child, h } from '../dom.js';
-import { moment } from '../format.js';
+import { type Child, h, svg } from '../dom.js';
 import { type Phrase, t } from '../words.js';
 import { type IconName, icon } from './icons.js';
 
@@ -49,10 +48,15 @@ export const workerBadge = (state: WorkerState): Child =>
 
 export const isUnderWay = (run?: RunView): boolean => run?.state === 'EXECUTING' || run?.state === 'WAITING_EXECUTED';
 
+const BAR_HEIGHTS: Record<Health, number> = { unknown: 3, ok: 7, warn: 12, bad: 18 };
+
 /** A bar for each recent reading. The worse it was, the taller it stands. */
-export function strip(recent: Subject['recent'], labels: Record<Health, Phrase>): Child {
+export function strip(recent: Subject['recent']): Child {
   const troubled = recent.filter(({ health }) => health === 'bad' || health === 'warn').length;
   const label = t('Trouble in {troubled} of the last {count}', { troubled, count: recent.length });
-  const bars = recent.map(({ at, health }) => h('i', { class: health, title: `${moment(at)}: ${t(labels[health])}` }));
-  return h('span', { class: 'strip', role: 'img', 'aria-label': label }, bars);
+  const paths = Object.entries(BAR_HEIGHTS).map(([tone, height]) => {
+    const d = recent.map(({ health }, index) => (health === tone ? `M${index * 6} 18v-${height}h4V18z` : '')).join('');
+    return d && svg('path', { class: tone, d });
+  });
+  return svg('svg', { class: 'strip', viewBox: '0 0 120 18', role: 'img' }, svg('title', {}, label), paths);
 }

@@ -15,8 +15,8 @@ export function incidentsView(): View {
       const { open, closed } = await get<Incidents>('/incidents?limit=100');
       return () => [
         heading(t('Incidents'), t('Each is sent to the alert webhook once when it begins, and again on recovery.')),
-        card(t('Going on'), list(open) || empty(t('No incident is open'))),
-        card(t('Over'), list(closed) || empty(t('No earlier incidents'))),
+        card(t('Open'), list(open) || empty(t('No incident is open'))),
+        card(t('Ended'), list(closed) || empty(t('No earlier incidents'))),
       ];
     },
   };
@@ -37,6 +37,6 @@ function list(incidents: Incident[]): Child {
 }
 
 function stateOf({ closedAt, dismissed }: Incident): Child {
-  if (closedAt) return badge('ok', t('Over'));
-  return dismissed ? badge('unknown', t('Dismissed')) : badge('bad', t('Going on'));
+  if (closedAt) return badge('ok', t('Ended'));
+  return dismissed ? badge('unknown', t('Dismissed')) : badge('bad', t('Open'));
 }

@@ -61,7 +61,7 @@ export function subjectTable<M extends Monitor>(monitor: M, subjects: Subject<M>
     },
     { head: t('State'), cell: ({ latest }) => healthBadge(kind, latest) },
     ...kind.columns.map((column): Column<Subject<M>> => ({ ...column, cell: ({ latest }) => column.cell(latest) })),
-    { head: t('History'), cell: ({ recent }) => strip(recent, kind.labels) },
+    { head: t('History'), cell: ({ recent }) => strip(recent) },
   ]);
 }
 

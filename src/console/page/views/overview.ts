@@ -115,13 +115,9 @@ function running(jobs: JobView[]): Child {
       h(
         'li',
         { class: 'running', 'data-key': job.name },
-        h(
-          'div',
-          { class: 'grow' },
-          h('div', { class: 'line' }, runLink(job.lastRun.id, h('b', {}, job.name)), stateBadge(job.state)),
-          job.state === 'EXECUTING' && progress(job.lastRun),
-        ),
+        h('div', { class: 'line grow' }, runLink(job.lastRun.id, h('b', {}, job.name)), stateBadge(job.state)),
         h('div', { class: 'actions' }, jobControls(job)),
+        job.state === 'EXECUTING' && progress(job.lastRun),
       ),
   );
   return card(t('Running now'), rows.length > 0 ? h('ul', { class: 'rows' }, rows) : empty(t('Nothing is running')));
