@@ -3,6 +3,7 @@ import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { Readable } from 'node:stream';
 import { constants, crc32, createInflateRaw, inflateRawSync } from 'node:zlib';
 import { codeOf, fileError } from '../errors.js';
+import { GZIP_TRAILER_BYTES, gzipHeaderLength } from '../http/gzip-member.js';
 
 /** A stretch of a file that cannot be read. */
 export interface Fault {
@@ -16,7 +17,6 @@ export interface Fault {
 export type Chunk = { bytes: Buffer; member?: number } | Fault;
 
 const MAGIC = Buffer.from([0x1f, 0x8b, 8]);
-const TRAILER_BYTES = 8;
 /** A member that unpacks to more is streamed. */
 const MAX_UNPACKED_AT_ONCE = 16 << 20;
 /** Reads start small, for those who want one record. */
@@ -79,7 +79,7 @@ export async function* gzipChunks(file: ArchiveFile, from: number): AsyncGenerat
     if (offset > from && ahead.length < MAX_READ_BYTES / 4) ahead = file.read(offset, MAX_READ_BYTES);
     const member = unpackMember(ahead);
     let end: number | Omit<Fault, 'offset'>;
-    if (member === 'unfinished') end = yield* streamMember(file, offset, headerLength(ahead));
+    if (member === 'unfinished') end = yield* streamMember(file, offset, gzipHeaderLength(ahead));
     else if (member === 'damaged') end = { truncated: false, message: 'a gzip member is damaged' };
     else {
       yield { bytes: member.bytes, member: offset };
@@ -101,27 +101,18 @@ export function isPadding(bytes: Buffer): boolean {
   return bytes.every((byte) => byte === 0 || byte === 0x0a || byte === 0x0d);
 }
 
-/** The length of a member's header (RFC 1952), which may be more than there are bytes. */
-function headerLength(bytes: Buffer): number {
-  const flags = bytes[3];
-  let length = 10;
-  if (flags & 4) length += 2 + (bytes[10] | (bytes[11] << 8));
-  for (const textField of [8, 16]) if (flags & textField) length = bytes.indexOf(0, length) + 1 || bytes.length;
-  return flags & 2 ? length + 2 : length;
-}
-
 /** Zlib's gunzip would run on into the next member, and not say where this one ends. */
 function unpackMember(packed: Buffer): { bytes: Buffer; length: number } | 'unfinished' | 'damaged' {
   if (!MAGIC.subarray(0, packed.length).equals(packed.subarray(0, MAGIC.length))) return 'damaged';
-  const start = headerLength(packed);
+  const start = gzipHeaderLength(packed);
   try {
     const options = { info: true, maxOutputLength: MAX_UNPACKED_AT_ONCE };
     const result: unknown = inflateRawSync(packed.subarray(start), options);
     const { buffer, engine } = result as { buffer: Buffer; engine: { bytesWritten: number } };
     const end = start + engine.bytesWritten;
-    if (end + TRAILER_BYTES > packed.length) return 'unfinished';
+    if (end + GZIP_TRAILER_BYTES > packed.length) return 'unfinished';
     const isWhole = trailerAgrees(packed.subarray(end), crc32(buffer), buffer.length);
-    return isWhole ? { bytes: buffer, length: end + TRAILER_BYTES } : 'damaged';
+    return isWhole ? { bytes: buffer, length: end + GZIP_TRAILER_BYTES } : 'damaged';
   } catch (error) {
     return codeOf(error) === 'Z_DATA_ERROR' ? 'damaged' : 'unfinished';
   }
@@ -152,10 +143,10 @@ async function* streamMember(
     packed.destroy();
   }
   const end = offset + header + inflater.bytesWritten;
-  const trailer = file.read(end, TRAILER_BYTES);
-  if (trailer.length < TRAILER_BYTES) return { truncated: true, message: 'a gzip member is cut off' };
+  const trailer = file.read(end, GZIP_TRAILER_BYTES);
+  if (trailer.length < GZIP_TRAILER_BYTES) return { truncated: true, message: 'a gzip member is cut off' };
   if (!trailerAgrees(trailer, checksum, size)) return { truncated: false, message: 'a gzip member fails its checksum' };
-  return end + TRAILER_BYTES;
+  return end + GZIP_TRAILER_BYTES;
 }
 
 function trailerAgrees(trailer: Buffer, checksum: number, size: number): boolean {
@@ -164,7 +155,7 @@ function trailerAgrees(trailer: Buffer, checksum: number, size: number): boolean
 
 /** The first bytes that a gzip member unpacks to, or none. */
 export function unpackedStart(packed: Buffer): Buffer {
-  const start = headerLength(packed);
+  const start = gzipHeaderLength(packed);
   try {
     return inflateRawSync(packed.subarray(start, start + 1024), { finishFlush: constants.Z_SYNC_FLUSH });
   } catch {

@@ -21,7 +21,7 @@ export class Judge {
 
   constructor(private readonly task: CrawlTask) {
     this.rules = new RuleSet(task.rules);
-    const path = task.recrawl ? undefined : bloomPathOf(task);
+    const path = bloomPathOf(task);
     if (path !== undefined) this.bloom = { path, has: readBloomFile(path, task.ignoreParams).has };
   }
 
@@ -49,7 +49,11 @@ export class Judge {
     if (url.length > maxUrlLength) return avoided(url, 'longer than maxUrlLength');
     if (repeatedSegment(url, maxSegmentRepeats)) return avoided(url, 'a segment occurs over maxSegmentRepeats times');
     const verdict = this.byRules(url, judgedAs);
-    if (!verdict.action.endsWith('STORE') || !this.bloom?.has(url)) return verdict;
+    return verdict.action.endsWith('STORE') && !this.task.recrawl ? this.withMemory(verdict) : verdict;
+  }
+
+  withMemory(verdict: Verdict): Verdict {
+    if (!this.bloom?.has(verdict.url)) return verdict;
     return { ...verdict, action: 'SEEN', reason: `already in ${this.bloom.path}; otherwise ${verdict.reason}` };
   }
 }

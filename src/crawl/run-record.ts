@@ -1,6 +1,6 @@
 import { RunError } from '../errors.js';
-import { recall, remember } from '../extract/remembered.js';
 import type { Journal } from '../state/journal.js';
+import { recall, remember } from '../state/remembered.js';
 import { digestOf } from '../state/state-dir.js';
 import type { CrawlTask } from '../task/crawl-task.js';
 import { newCounts } from './counts.js';

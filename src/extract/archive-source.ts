@@ -8,7 +8,7 @@ import { fileError, RunError } from '../errors.js';
 import type { Logger } from '../logger.js';
 import { replaceFile } from '../state/durable.js';
 import type { Journal } from '../state/journal.js';
-import { recall, remember } from './remembered.js';
+import { recall, remember } from '../state/remembered.js';
 import type { PageBatch, Source } from './source.js';
 
 const KEY = 'extract-archives';

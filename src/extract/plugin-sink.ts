@@ -3,9 +3,9 @@ import { loadPlugin } from '../plugins/load.js';
 import type { Row, Sink, SinkContext } from '../sinks/sink.js';
 import { type Cell, fromCell, toCell } from '../sinks/sql-cells.js';
 import { type Batch, Outbox } from '../state/outbox.js';
+import { recall } from '../state/remembered.js';
 import type { PluginSpec } from '../task/task.js';
 import type { RowSink } from './hooks.js';
-import { recall } from './remembered.js';
 
 const DEFAULT_BATCH_SIZE = 500;
 

@@ -2,10 +2,10 @@ import type { ArchivedPage } from '../archive/page.js';
 import { messageOf, RunError } from '../errors.js';
 import { loadPlugin } from '../plugins/load.js';
 import type { Journal } from '../state/journal.js';
+import { recall, remember } from '../state/remembered.js';
 import type { PluginSpec } from '../task/task.js';
 import type { PageSource, SourcePage } from './hooks.js';
 import { describeType } from './plugin-values.js';
-import { recall, remember } from './remembered.js';
 
 const KEY = 'extract-plugin-source';
 

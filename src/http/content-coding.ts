@@ -3,6 +3,7 @@ import zlib from 'node:zlib';
 import { codeOf, messageOf } from '../errors.js';
 import { HttpError } from './exchange.js';
 import { bodyTooLarge } from './faults.js';
+import { GZIP_TRAILER_BYTES, gzipHeaderLength } from './gzip-member.js';
 import { mediaTypeOf } from './media-type.js';
 
 /** Up to these sizes, inflating in place costs less than a trip to the thread pool. */
@@ -11,9 +12,6 @@ const INLINE_OUTPUT_BYTES = 1024 * 1024;
 const MAX_CODINGS = 5;
 const MAX_GZIP_MEMBERS = 10_000;
 
-const GZIP_HEADER_BYTES = 10;
-const GZIP_TRAILER_BYTES = 8;
-const GZIP_FLAG = { headerCrc: 2, extra: 4, name: 8, comment: 16 };
 const ZSTD_MAGIC = 0xfd2fb528;
 
 /** What zlib returns when asked for `info`. `bytesWritten` is how much input it used. */
@@ -82,7 +80,7 @@ async function gunzip(bytes: Buffer, maxBytes: number): Promise<Buffer> {
   let size = 0;
   for (let rest = bytes; isGzip(rest); ) {
     if (members.length === MAX_GZIP_MEMBERS) throw new Error('too many gzip members');
-    const start = gzipDataOffset(rest);
+    const start = gzipHeaderLength(rest);
     const { buffer, engine } = await expand('inflateRaw', rest.subarray(start), maxBytes);
     const end = start + engine.bytesWritten;
     if (end + GZIP_TRAILER_BYTES > rest.length) throw new Error('unexpected end of file');
@@ -93,16 +91,6 @@ async function gunzip(bytes: Buffer, maxBytes: number): Promise<Buffer> {
     rest = rest.subarray(end + GZIP_TRAILER_BYTES);
   }
   return members.length === 1 ? members[0] : Buffer.concat(members, size);
-}
-
-function gzipDataOffset(member: Buffer): number {
-  const flags = member[3];
-  const afterText = (from: number): number => member.indexOf(0, from) + 1 || member.length;
-  let offset = GZIP_HEADER_BYTES;
-  if (flags & GZIP_FLAG.extra) offset += 2 + member.readUInt16LE(offset);
-  if (flags & GZIP_FLAG.name) offset = afterText(offset);
-  if (flags & GZIP_FLAG.comment) offset = afterText(offset);
-  return flags & GZIP_FLAG.headerCrc ? offset + 2 : offset;
 }
 
 async function expand(

@@ -33,20 +33,9 @@ function withoutBreaks(field: string): string {
 }
 
 async function explainer(crawl: CrawlTask): Promise<(url: string) => [action: string, url: string, reason: string]> {
-  const { describeRule, RuleSet } = await import('../../crawl/rules.js');
-  const { bloomPathOf, readBloomFile } = await import('../../memory/bloom-file.js');
+  const { Judge } = await import('../../authoring/verdicts.js');
   const { parseWebUrl, takeCredentials } = await import('../../task/schema/values.js');
-  const rules = new RuleSet(crawl.rules);
-  const seeds = new Set(crawl.seeds.map(({ url }) => url));
-  const bloomPath = bloomPathOf(crawl);
-  const bloom = bloomPath === undefined ? undefined : readBloomFile(bloomPath, crawl.ignoreParams);
-
-  function byRules(url: string): [action: string, reason: string] {
-    const index = rules.match(url);
-    if (index >= 0) return [crawl.rules[index].action, describeRule(crawl.rules, index)];
-    return seeds.has(url) ? ['FOLLOW', 'a seed that no rule covers'] : ['AVOID', 'no rule covers it'];
-  }
-
+  const judge = new Judge(crawl);
   return (given) => {
     let url: URL;
     try {
@@ -55,8 +44,7 @@ async function explainer(crawl: CrawlTask): Promise<(url: string) => [action: st
       throw error instanceof SyntaxError ? new UsageError(error.message) : error;
     }
     const shown = takeCredentials(url) ? url.href : given.trim();
-    const [action, reason] = byRules(url.href);
-    if (bloom?.has(url.href)) return ['SEEN', shown, `it is in ${bloomPath}; otherwise ${reason}`];
+    const { action, reason } = judge.withMemory(judge.byRules(url.href));
     return [action, shown, reason];
   };
 }

@@ -36,7 +36,8 @@ export class ScanPool {
     if (this.thread === undefined) this.startIfBusy(text.length);
     const start = this.roomFor(text.length);
     if (start < 0) return this.scanner.scan(text, context);
-    this.ring?.set(text, start);
+    // `set` and `copy` move shared memory a word at a time, at a fifth of the speed.
+    this.ring?.fill(text, start, start + text.length);
     const order = { url: context.url, charset: context.charset, step: context.step, start, length: text.length };
     if (this.batch.push(order) === 1) setImmediate(() => this.send());
     this.batchBytes += text.length;

@@ -1,5 +1,5 @@
 import type { Json } from '../json.js';
-import type { Journal } from '../state/journal.js';
+import type { Journal } from './journal.js';
 
 /** Makes `current()`, which must be small plain data, part of every commit. `recall` gives it back after a crash. */
 export function remember(journal: Journal | undefined, key: string, current: () => unknown): void {
