@@ -140,7 +140,10 @@ function conclusion(reports: RuleReport[]): string {
   const names = (test: (field: FieldReport) => boolean): string => fields.filter(test).map(nameOf).join(', ');
   const gained = names(({ status, differing }) => status === 'unused' && differing > 0);
   if (gained)
-    return `Nothing to repair: the rules find ${gained} only in the new archive. Are the archives in the right order?`;
+    return (
+      `Nothing to repair: the rules find ${gained} only in the new archive. ` +
+      'Either the task is repaired already, or the archives are in the wrong order.'
+    );
   const unused = names(({ status }) => status === 'unused');
   if (unused)
     return `Nothing to repair, but ${unused} cannot be checked: the old archive has no values to compare with.`;

@@ -93,6 +93,11 @@ describe('one value', () => {
     }
   });
 
+  it('takes a whole title before a longer text that starts with it', () => {
+    const page = (name: string) => `<title>${name}</title><p>Try:</p><pre>${name} news ADD TABLE users</pre>`;
+    expect(onUnseen(page('ALTER PUBLICATION'), ['title=ALTER PUBLICATION'], page('DROP'))).toEqual({ title: 'DROP' });
+  });
+
   it('follows a label when rows move', () => {
     const page = (...rows: string[][]) => `<table>${rows.map(([k, v]) => `<tr><td>${k}<td>${v}`).join('')}</table>`;
     const taught = page(['Colour', 'red'], ['Made in', 'Peru'], ['Size', 'big']);
@@ -159,6 +164,22 @@ describe('lists', () => {
     expect(onUnseen(taught, ['title=Shop', 'name=Kettle', 'price=1.50'], shop('Mug'))).toEqual({
       title: 'Shop',
       items: [{ name: 'Mug', price: 1.5 }],
+    });
+  });
+
+  it('does not take copies of one bar for rows', () => {
+    const page = (a: string, b: string) => `<div class=bar><i>${a}</i><i>${b}</i></div>`.repeat(2);
+    expect(onUnseen(page('Ant', 'Bee'), ['from=Ant', 'to=Bee'], page('Cat', 'Dog'))).toEqual({
+      from: 'Cat',
+      to: 'Dog',
+    });
+  });
+
+  it('tells two fields with one value apart by their names', () => {
+    const page = (a: string, b: string) => `<a rel=prev>${a}</a><a accesskey=u>${b}</a>`;
+    expect(onUnseen(page('Ant', 'Ant'), ['chapter=Ant', 'previous=Ant'], page('Cat', 'Dog'))).toEqual({
+      chapter: 'Dog',
+      previous: 'Cat',
     });
   });
 

@@ -240,7 +240,7 @@ describe('the command', () => {
 
   for (const [program, ...args] of [
     ['git', 'apply'],
-    ['patch', '-p1', '--binary'],
+    ['patch', '-p1'],
   ]) {
     it.skipIf(!findProgram(program))(`prints a diff for ${program}, and edits nothing`, async () => {
       const cwd = folder();

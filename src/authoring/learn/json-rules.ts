@@ -52,7 +52,7 @@ function readingOf(
   return isMatch ? { type: type ?? 'text', properties: {}, cost: 0 } : undefined;
 }
 
-export function jsonSelector(root: '$' | '@', steps: JsonPlace['steps']): string {
+function jsonSelector(root: '$' | '@', steps: JsonPlace['steps']): string {
   const written = steps.map((step) => (/^[A-Za-z_]\w*$/.test(String(step)) ? `.${step}` : `[${JSON.stringify(step)}]`));
   return `json:${root}${written.join('')}`;
 }

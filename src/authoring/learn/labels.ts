@@ -22,7 +22,7 @@ export interface Label {
 }
 
 /** A label that costs less is surely one. */
-export const SURE_LABEL = 1;
+const SURE_LABEL = 1;
 const MAX_LENGTH = 40;
 const LEVELS = 4;
 
@@ -64,7 +64,8 @@ function costOf(sample: Sample, node: number, text: string, { name, values }: Na
   const words = wordsOf(text);
   const isNamed = words.length <= 3 && shareWord(name, text);
   const isMarked = /label|\bkey\b/i.test(tree.attribute(node, 'class') ?? '') || ['th', 'dt', 'label'].includes(tag);
-  if (/[:：]$/.test(text) || isMarked || (isNamed && tag !== 'h1' && tag !== 'a')) return 0.7;
+  // A sentence may end in a colon too.
+  if ((/[:：]$/.test(text) && words.length <= 4) || isMarked || (isNamed && tag !== 'h1' && tag !== 'a')) return 0.7;
   const isSubject = words.length > 0 && words.every((word) => sample.subject.includes(word));
   if (isSubject || words.length > 4 || tag === 'h1' || sample.select('descendant-or-self::a[@href]', node).length > 0) {
     return undefined;

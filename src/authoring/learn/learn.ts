@@ -10,6 +10,7 @@ import { locate, nearestText } from './locate.js';
 import { lineageOf } from './names.js';
 import { cheapest, spread } from './ranking.js';
 import { Sample, type Scope, valuesIn } from './sample.js';
+import { wordsOf } from './text.js';
 import { foldTyped, parseWanted, type ValueType } from './wanted.js';
 
 export interface Example {
@@ -121,7 +122,8 @@ function learnFromTree(taught: Scope, others: Scope[], fields: Field[]): Rule[] 
   const singles = new Map<Field, Candidate>();
   for (const field of fields.filter((field) => !isOwnUrl(field))) {
     const [first] = field.examples;
-    singles.set(field, choose(candidatesFor(taught, first), taught, others, first) as Candidate);
+    const twins = fields.filter((other) => other !== field && other.examples[0].text === first.text);
+    singles.set(field, choose(apartFrom(twins, candidatesFor(taught, first)), taught, others, first) as Candidate);
   }
   const isLonePage = singles.size === 1;
   for (;;) {
@@ -164,6 +166,19 @@ function learnFromTree(taught: Scope, others: Scope[], fields: Field[]): Rule[] 
   return rules;
 }
 
+/** When fields happen to have one value, a place that is named after one of them is not the others'. */
+function apartFrom(twins: Field[], candidates: Candidate[]): Candidate[] {
+  const names = twins.flatMap(({ name }) => wordsOf(name));
+  const isTheirs = ({ path }: Candidate): boolean =>
+    wordsOf(path.xpath.match(/'[^']*'/g)?.join() ?? '').some(
+      (word) => word.length > 3 && names.some((name) => name.startsWith(word)),
+    );
+  return cheapest(
+    candidates.map((one) => (isTheirs(one) ? { ...one, cost: one.cost + 4 } : one)),
+    candidates.length,
+  );
+}
+
 /** Whether a list is what the user had in mind, when they did not say. */
 function isMeant({ set, columns }: List, isLoneField: boolean): boolean {
   const [{ field, filled, candidate }] = columns;
@@ -172,7 +187,10 @@ function isMeant({ set, columns }: List, isLoneField: boolean): boolean {
   const isTrail = /crumb|position|location/i.test(lineageOf(sample, node).split('/').slice(-4).join());
   const isProse =
     sample.tree.name(node) === 'p' && (candidate?.spot.body !== undefined || sample.foldedText(node).length > 80);
-  if (isTrail || isProse || filled < 0.7) return false;
+  // As a bar of links that is both above and below the text.
+  const isCopy =
+    new Set(columns.flatMap(({ expression }) => valuesIn(expression, set.rows).map(String))).size <= columns.length;
+  if (isTrail || isProse || isCopy || filled < 0.7) return false;
   if (columns.length > 1) return set.alike >= (sample.tree.attribute(node, 'class') ? 2 : 3);
   const isPlural = /[^su]s$|list|^tag$|^keyword$|列表|标签/i.test(field.name);
   return isPlural ? set.alike >= 2 : isLoneField && set.alike >= 3;

@@ -36,7 +36,10 @@ export function bestSpots({ sample, node: top }: Scope, spots: Spot[]): Spot[] {
   );
   const placed = likely.map((spot) => {
     const frame = top === 0 && isInFrame(sample, spot.node) ? 0.8 : 0;
-    return { ...spot, cost: spot.cost + frame + wrapperCost(sample, spot, likely) };
+    return {
+      ...spot,
+      cost: spot.cost + frame + wrapperCost(sample, spot, likely) + (isMention(sample, spot) ? 1.5 : 0),
+    };
   });
   return cheapest(placed, MAX_SPOTS);
 }
@@ -51,6 +54,16 @@ function holderCost(sample: Sample, node: number): number {
   const { tree } = sample;
   if (!isAttribute(tree, node)) return tree.kind(node) === TEXT ? 0.7 : 0;
   return /^(?:meta|time|link)$/.test(tree.name(ownerElement(tree, node))) || isAddress(sample, node) ? 0.8 : 1.5;
+}
+
+/** Whether it is a word or two, marked up, in the middle of a sentence. */
+function isMention(sample: Sample, { node, body }: Spot): boolean {
+  const { tree } = sample;
+  if (body || isAttribute(tree, node) || tree.kind(node) !== ELEMENT) return false;
+  const isProse = (at: number): boolean =>
+    at >= 0 && tree.kind(at) === TEXT && (sample.text(at).match(/\p{L}+/gu)?.length ?? 0) >= 6;
+  const inline = /^(?:a|b|i|em|code|span|strong)$/.test(tree.name(node));
+  return inline && [tree.previousSibling(node), tree.nextSibling(node)].some(isProse);
 }
 
 /** An element around the one that holds the value may hold more on other pages. */
@@ -178,12 +191,16 @@ function partSpot(sample: Sample, node: number, folded: string, cost: number): S
 function locateText(scope: Scope, wanted: Wanted): Spot[] {
   const { sample } = scope;
   const folded = fold(wanted.text);
-  return sample.holdersOf(folded, scope, MAX_HOLDERS).flatMap((holder) => {
+  const holders = sample.holdersOf(folded, scope, MAX_HOLDERS);
+  // Text that is the whole of one element is seldom meant as the start of another.
+  const isComplete =
+    wanted.isStart !== 'surely' && !wantsBody(wanted) && holders.some((node) => sample.foldedText(node) === folded);
+  return holders.flatMap((holder) => {
     const line = [holder, ...sample.ancestors(holder, Math.max(scope.node - 1, 0))].filter(
       (node) => !isRedundant(sample, node),
     );
     const wholes = line.filter((node) => sample.foldedText(node).length === folded.length).slice(0, 4);
-    const bodies = line.length > 0 ? bodySpots(scope, line, wanted) : [];
+    const bodies = line.length > 0 && !isComplete ? bodySpots(scope, line, wanted) : [];
     const others = line.slice(wholes.length, wholes.length + (wholes.length > 0 ? 1 : 2));
     const penalty = bodies.length > 0 ? 6 : 0;
     return [

@@ -98,9 +98,7 @@ function doubtOf(sample: Sample, element: number, attribute: string, name: strin
 function echoesSubject({ subject }: Sample, name: string): boolean {
   const words = wordsOf(name).filter((word) => !TEMPLATE_WORDS.has(word));
   const joined = subject.join('');
-  return words.some(
-    (word) => (word.length > 2 && subject.includes(word)) || (word.length > 6 && joined.includes(word)),
-  );
+  return words.some((word) => subject.includes(word) || (word.length > 6 && joined.includes(word)));
 }
 
 /** An id made from the heading that the element starts with. */

@@ -5,6 +5,7 @@ import { labelSteps, labelsOf, leadingLabelStep, type Naming } from './labels.js
 import { cheapest } from './ranking.js';
 import type { Sample, Scope } from './sample.js';
 import { chains, type Draft, joined, markedSteps, namesakes, selectorOf, tagStep, xpathString } from './steps.js';
+import { shareWord } from './text.js';
 
 const MAX_ANCHORS = 14;
 const MAX_DEPTH = 40;
@@ -53,7 +54,12 @@ function anchoredDrafts({ sample, node: top }: Scope, node: number, field: strin
       ]);
     });
   // Within a row there is little else for a tag to match.
-  return [top === 0 ? tag : { ...tag, cost: Math.min(tag.cost, 1.5) }, ...marked, ...anchored];
+  const cost = Math.min(tag.cost, top === 0 ? Infinity : 1.5) - (isNamedFor(tag.xpath, field) ? 0.3 : 0);
+  return [{ ...tag, cost }, ...marked, ...anchored];
+}
+
+function isNamedFor(tag: string, field: string): boolean {
+  return shareWord(tag === 'h1' ? 'title' : tag, field);
 }
 
 function labelledDrafts({ sample, node: top }: Scope, node: number, naming: Naming): Draft[] {

@@ -1,4 +1,4 @@
-/** Every choice that the learner makes has a cost: about 1 for a plain class name, and more for what is less likely to last. */
+/** Each choice of the learner has a cost: about 1 for a plain class name, and more for what is less likely to last. */
 export interface Costed {
   cost: number;
 }

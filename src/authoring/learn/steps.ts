@@ -47,7 +47,7 @@ export function markedSteps(sample: Sample, node: number, field: string): Draft[
   return marksOf(sample, node, field).map((mark) => ({
     xpath: `${tag.xpath}[${predicateOf(mark)}]`,
     css: tag.css && tag.css + cssOf(mark),
-    cost: mark.cost - (tag.xpath === 'h1' ? 0.2 : 0),
+    cost: mark.cost - (tag.xpath === 'h1' ? 0.45 : 0),
     isFragile: mark.cost > 4,
   }));
 }

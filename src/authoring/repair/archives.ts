@@ -35,7 +35,7 @@ export function copyOf(page: ArchivedPage): ArchivedPage {
   return { ...page, body: Buffer.from(page.body) };
 }
 
-/** The value that one rule gives a page: its expression's for JHQL, and otherwise its row or rows. Null when it fails. */
+/** What one rule gives a page: the value of its JHQL, or else its row or rows. Null when it fails. */
 export async function openReader({ processor, table }: ProcessorRule, timeZone: string | undefined): Promise<Reader> {
   if (processor.type !== 'jhql') {
     const rules = await openRules([{ processor, table }], timeZone);

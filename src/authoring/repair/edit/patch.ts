@@ -12,7 +12,7 @@ export function patchFolder(changes: FileChange[]): string {
   return isInside ? here : parse(realpathSync(changes[0].file)).root;
 }
 
-/** A unified diff for `git apply` and `patch -p1`. Those compare bytes, so its lines are in each file's own encoding. */
+/** A unified diff for `git apply` and `patch -p1`. They compare bytes, so each file keeps its encoding. */
 export function unifiedDiff(changes: FileChange[]): Buffer {
   const folder = patchFolder(changes);
   const patches = changes.flatMap(({ file, before, after }) => {
