@@ -98,7 +98,8 @@ export class Engine {
     const { task, counts, frontier } = this.parts;
     const maxPages = shared ? Infinity : (task.maxPages ?? Infinity);
     if (committer.failure !== undefined) this.fail(committer.failure);
-    if (this.openSources === 0) shared?.seeded();
+    // An interruption ends the sources too, with seeds left unread.
+    if (this.openSources === 0 && !this.stop) shared?.seeded();
     const over = frontier.drained && this.openSources === 0;
     if (!over && counts.fetched >= maxPages) this.stop ??= 'page-budget';
     try {

@@ -174,6 +174,14 @@ describe.skipIf(!REDIS)('nodes that share a crawl', () => {
     expect(site.paths()).toEqual(['/']);
   });
 
+  test('do not end a run whose seeds were cut short by an interruption', async () => {
+    const [redis, site] = await Promise.all([startRedis(), startSite({ '/': 'page' })]);
+    const nodes = nodesOf(redis.url, everything(site.origin));
+    const askedAt = performance.now();
+    expect((await nodes.start('first', { signal: AbortSignal.abort() })).ending).toBe('interrupted');
+    expect((await nodes.start('second', {}, { askedAt })).stored).toBe(1);
+  });
+
   test('refuse a node with other rules', async () => {
     const [redis, site] = await Promise.all([startRedis(), startTree(3)]);
     const running = nodesOf(redis.url, site.crawl).start('first');
