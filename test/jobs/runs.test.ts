@@ -1,6 +1,10 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { requireRun } from '../../src/jobs/queries.js';
+import { writeRun } from '../../src/jobs/store/runs.js';
+import { JobStore } from '../../src/jobs/store/store.js';
+import { silentLogger } from '../../src/logger.js';
 import { scratch } from '../support/scratch.js';
 import { reply } from '../support/site.js';
 import { eventually, startMaster, startNews, startServe, TITLES } from './harness.js';
@@ -109,10 +113,16 @@ test('a run that finished unheard is not crawled again', async () => {
   await master.add('news', news.task());
   await master.control('news', 'run');
   await master.reaches('news', 'FINISHED');
-  // What the worker of run 2 leaves when it is killed just after its journal is closed.
-  writeFileSync(join(master.dataDir, 'private/state/news/job-run.json'), '{"version":1,"run":2,"begun":true}');
-  await master.control('news', 'run');
-  expect((await master.reaches('news', 'FINISHED')).id).toBe(2);
+  // The note and the store as they are when the worker is killed just after its journal is closed.
+  const note = join(master.dataDir, 'private/state/news/job-run.json');
+  writeFileSync(note, JSON.stringify({ ...JSON.parse(readFileSync(note, 'utf8')), outcome: undefined }));
+  const store = await JobStore.open(
+    { type: 'sqlite', path: join(master.dataDir, 'private/jobs.sqlite') },
+    silentLogger,
+  );
+  await store.step(async ({ sql }) => writeRun(sql, { ...(await requireRun(sql, 1)), state: 'WAITING_EXECUTED' }));
+  await store.close();
+  expect(await master.reaches('news', 'FINISHED')).toMatchObject({ id: 1, sitting: 2 });
   expect(news.paths()).toHaveLength(3);
 });
 
