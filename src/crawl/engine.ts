@@ -113,8 +113,8 @@ export class Engine {
     }
     if (shared && !this.stop && !committer.congested && scheduler.inFlight < task.maxThreads) shared.wantWork();
     if (scheduler.inFlight > 0 || !(this.stop || over)) return;
-    // A stop that came too late to leave anything undone is no interruption.
-    if (over) this.stop = 'drained';
+    // A budget that ran out with the last page has left nothing undone. An interruption may have left seeds unread.
+    if (over && (shared || this.stop !== 'interrupted')) this.stop = 'drained';
     settle();
   }
 

@@ -142,3 +142,10 @@ test.skipIf(!findProgram('pdftotext'))(
     expect(site.paths()).toEqual(['/']);
   },
 );
+
+test('an abort that comes before the seeds are read is an interruption, and loses none', async () => {
+  const site = await startSite({ '/': 'page' });
+  const first = await crawlSite(site.origin, {}, { signal: AbortSignal.abort() });
+  expect(first.summary).toMatchObject({ ending: 'interrupted', requests: 0 });
+  expect((await crawlSite(site.origin, {}, { dir: first.dir })).stored).toEqual(['/']);
+});
