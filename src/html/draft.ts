@@ -24,9 +24,18 @@ export const ROOT = 0;
 /** Drafts take turns with this memory, which spares a page the cost of fresh zeroed pages. One is built at a time. */
 let workspace: { nodes: Int32Array; attributes: Int32Array } | undefined;
 
+/** Memory that a page has grown is kept for the next, up to this many entries. */
+const MAX_KEPT_LENGTH = NODE_FIELDS << 19;
+
 export function doubled(array: Int32Array): Int32Array {
   const larger = new Int32Array(array.length * 2);
   larger.set(array);
+  return larger;
+}
+
+function grown(part: 'nodes' | 'attributes', array: Int32Array): Int32Array {
+  const larger = doubled(array);
+  if (workspace && larger.length <= MAX_KEPT_LENGTH) workspace[part] = larger;
   return larger;
 }
 
@@ -115,7 +124,7 @@ export class Draft {
 
   addAttribute(nameId: number, start: number, end: number): void {
     const at = this.attributesEnd;
-    if (at === this.attributes.length) this.attributes = doubled(this.attributes);
+    if (at === this.attributes.length) this.attributes = grown('attributes', this.attributes);
     this.attributes[at] = nameId;
     this.attributes[at + 1] = start;
     this.attributes[at + 2] = end;
@@ -199,7 +208,7 @@ export class Draft {
     const node = this.nodesEnd;
     if (node === this.nodes.length) {
       checkRoomBeyond(this.nodeCount);
-      this.nodes = doubled(this.nodes);
+      this.nodes = grown('nodes', this.nodes);
     }
     const { nodes } = this;
     nodes[node + TYPE] = type;

@@ -34,9 +34,12 @@ const GREATER_THAN = 0x3e;
 const QUESTION_MARK = 0x3f;
 
 const [SCRIPT] = idsOf('script');
+const SPACES = Uint8Array.from({ length: SPACE + 1 }, (_, byte) =>
+  Number('\t\n\f\r '.includes(String.fromCharCode(byte))),
+);
 
 export function isSpace(byte: number): boolean {
-  return byte <= 0x20 && (byte === 0x20 || byte === 0x0a || byte === 0x09 || byte === 0x0d || byte === 0x0c);
+  return byte <= 0x20 && SPACES[byte] === 1;
 }
 
 /**
@@ -65,15 +68,15 @@ export class Tokenizer {
   next(inForeignContent: boolean): number {
     const { bytes, position } = this;
     if (position >= bytes.length) return END_OF_PAGE;
-    if (bytes[position] !== LESS_THAN || !this.isMarkupAt(position)) {
-      this.start = position;
-      this.stop = this.position = this.findMarkup(position + 1);
-      return CHARACTERS;
+    if (bytes[position] === LESS_THAN && position + 1 < bytes.length) {
+      const isEnd = bytes[position + 1] === SLASH;
+      const name = position + (isEnd ? 2 : 1);
+      if (name < bytes.length && this.startsName(bytes[name])) return this.readTag(name, isEnd ? END_TAG : START_TAG);
+      if (this.isMarkupAt(position)) return this.readDeclaration(position, inForeignContent);
     }
-    const second = bytes[position + 1];
-    if (this.startsName(second)) return this.readTag(position + 1, START_TAG);
-    if (second === SLASH && this.startsName(bytes[position + 2])) return this.readTag(position + 2, END_TAG);
-    return this.readDeclaration(position, inForeignContent);
+    this.start = position;
+    this.stop = this.position = this.findMarkup(position + 1);
+    return CHARACTERS;
   }
 
   /**
@@ -201,10 +204,11 @@ export class Tokenizer {
   }
 
   private findMarkup(from: number): number {
-    const { bytes, search } = this;
-    let at = search.find(LESS_THAN, from);
-    while (at >= 0 && !this.isMarkupAt(at)) at = search.find(LESS_THAN, at + 1);
-    return at < 0 ? bytes.length : at;
+    const { length } = this.bytes;
+    let at = from - 1;
+    do at = this.search.find(LESS_THAN, at + 1);
+    while (at >= 0 && !this.isMarkupAt(at));
+    return at < 0 ? length : at;
   }
 
   /** A tag that the page ends in is dropped. */

@@ -1,7 +1,7 @@
 import type { TreeColumns } from './tree.js';
 
 /** A page that needs more has memory of its own, so that one huge page does not weigh on the rest of a run. */
-const MAX_KEPT_ENTRIES = 1 << 18;
+const MAX_KEPT_ENTRIES = 1 << 19;
 
 /** Memory that trees take turns with, which spares the garbage collector. A tree is good until the next is made. */
 export class TreeMemory {

@@ -1,9 +1,11 @@
+import { createRequire } from 'node:module';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { draftByParse5 } from '../../src/html/fallback.js';
 import { flatten } from '../../src/html/flatten.js';
 import { parseHtml } from '../../src/html/parse.js';
 import { innerHtml } from '../../src/html/serialize.js';
+import { TreeMemory } from '../../src/html/tree-memory.js';
 import { brokenHtml } from './broken-html.js';
 import { fallbackReason, outline, referenceOutline } from './parse5-oracle.js';
 
@@ -23,6 +25,17 @@ describe('parseHtml', () => {
       { seed: 1, numRuns },
     );
     expect(fallbacks).toBeLessThan(numRuns / 5);
+  });
+
+  it('builds it too as compiled, and over what earlier trees left in the same memory', () => {
+    const compiled = createRequire(import.meta.url)('#dist/html/parse.js') as { parseHtml: typeof parseHtml };
+    const memory = new TreeMemory();
+    fc.assert(
+      fc.property(brokenHtml, (page) => {
+        expect(outline(compiled.parseHtml(Buffer.from(page), { memory }))).toEqual(referenceOutline(page));
+      }),
+      { seed: 3, numRuns: 300 },
+    );
   });
 
   it('builds the same tree by way of parse5', () => {

@@ -1,12 +1,13 @@
 // Nearly all of a page is tokens in the body that need no repair. They are taken here, in one small stretch of code,
 // to the same effect as by their rules. A function that does not take its token has done nothing.
+import { HTML_TEXT } from '../decode.js';
 import { idsOf } from '../names.js';
 import { CHARACTERS, END_TAG, START_TAG } from '../tokenizer.js';
+import { TEXT } from '../tree.js';
 import { closeFormatting, closeOrdinary } from './adoption-agency.js';
 import { closeInScope, inBody, openAnchor, openBlock, openFormatting, openInline } from './body-mode.js';
 import type { Builder } from './builder.js';
 import { isForeignContent } from './foreign.js';
-import { MARKER } from './formatting-list.js';
 import type { TagRule } from './mode.js';
 import { inCell } from './table-modes.js';
 import { FOREIGN } from './traits.js';
@@ -45,11 +46,12 @@ const END_KINDS = kindsOf('end');
 
 /** Takes tokens for as long as they are routine, and gives the first that is not. */
 export function takeRoutine(builder: Builder): number {
-  const { tokenizer, open } = builder;
+  const { tokenizer, open, draft } = builder;
   for (;;) {
     const token = tokenizer.next(isForeignContent(open.currentTraits));
     if (!isRoutine(builder)) return token;
-    if (token === CHARACTERS) builder.insertText(tokenizer.start, tokenizer.stop);
+    if (token === CHARACTERS)
+      draft.append(open.current, draft.createValue(TEXT, tokenizer.start, tokenizer.stop, HTML_TEXT));
     else if (token === START_TAG) {
       if (!takeStartTag(builder, tokenizer.tag)) return token;
     } else if (token !== END_TAG || !takeEndTag(builder, tokenizer.tag)) return token;
@@ -68,7 +70,7 @@ function takeStartTag(builder: Builder, tag: number): boolean {
   const { open, formatting } = builder;
   const kind = START_KINDS[tag];
   if (kind === OTHER || (kind === BLOCK && open.mayHold(P))) return false;
-  if (kind === ANCHOR && formatting.newest !== MARKER && formatting.named(tag) !== undefined) return false;
+  if (kind === ANCHOR && formatting.named(tag) !== undefined) return false;
   const element = builder.openElement(tag);
   if (kind === FORMATTING || kind === ANCHOR) formatting.add(tag, element, open.top);
   return true;
