@@ -63,8 +63,8 @@ export class Input {
     const size = Math.min(Math.max(length, kept + this.readBytes), this.file.size - offset);
     if (size > kept) {
       const window = this.pool?.take(size) ?? Buffer.allocUnsafe(size);
-      this.bytes.copy(window);
-      this.bytes = window.subarray(0, kept + this.file.readInto(window.subarray(kept, size), offset + kept));
+      // Reading what is kept again is faster than copying it in shared memory.
+      this.bytes = window.subarray(0, this.file.readInto(window.subarray(0, size), offset));
     }
     this.readBytes = Math.min(this.readBytes * 2, MAX_READ_BYTES);
     this.ended = this.bytes.length < length;

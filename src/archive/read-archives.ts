@@ -25,8 +25,8 @@ export interface PageBatch {
 }
 
 const BATCH_BYTES = 1 << 20;
-/** About what a page costs beside its body. */
-const PAGE_OVERHEAD_BYTES = 256;
+/** About what a page costs beside its body, with the objects that its reader makes of it. */
+const PAGE_OVERHEAD_BYTES = 2048;
 
 /** The pages of files and folders of either format, in order and in flat memory. */
 export async function* readArchives(paths: string[], options: ReadOptions): AsyncGenerator<PageBatch> {

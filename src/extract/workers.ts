@@ -15,8 +15,8 @@ export interface WorkerSetup {
 }
 
 export interface PackedPages {
-  /** The first is handed over, and the others are shared. */
-  memories: [ArrayBuffer, ...ArrayBufferLike[]];
+  /** The first is copied, and the others are shared. */
+  memories: ArrayBufferLike[];
   pages: (Omit<ArchivedPage, 'body'> & { memory: number; start: number; length: number })[];
 }
 
@@ -42,8 +42,8 @@ export class BatchWorker {
   }
 
   apply(pages: ArchivedPage[]): Promise<PageResult[]> {
-    const packed = pack(pages);
-    this.worker.postMessage(packed, [packed.memories[0]]);
+    // Nothing is transferred: once a thread has lost one buffer, V8 checks every use of every typed array for that.
+    this.worker.postMessage(pack(pages));
     return new Promise((resolve, reject) => this.waiting.push({ resolve, reject }));
   }
 
@@ -61,7 +61,7 @@ export class BatchWorker {
 /** A body in shared memory stays there. The rest are parts of their reader's, so they are gathered into a new one. */
 function pack(pages: ArchivedPage[]): PackedPages {
   const gathered = Buffer.allocUnsafeSlow(pages.reduce((sum, { body }) => sum + (isShared(body) ? 0 : body.length), 0));
-  const memories: PackedPages['memories'] = [gathered.buffer];
+  const memories: ArrayBufferLike[] = [gathered.buffer];
   let end = 0;
   const places = pages.map(({ url, headers, body }) => {
     const { buffer, byteOffset, length } = body;

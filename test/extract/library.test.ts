@@ -6,6 +6,7 @@ import { getHeapStatistics, setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { expect, test } from 'vitest';
 import { type ExtractOptions, extract } from '../../src/extract/extract.js';
+import type { Page } from '../../src/extract/hooks.js';
 import type { Row } from '../../src/sinks/sink.js';
 import { defineTask, type TaskInput } from '../../src/task/load.js';
 import { scratch } from '../support/scratch.js';
@@ -158,4 +159,19 @@ test("a WARC file's JSON responses are read when a rule asks for JSON", async ()
   const source = join(dir, 'a.warc');
   expect((await run(dir, { source })).rows).toEqual([]);
   expect((await run(dir, { source, rules: [{ fields: { n: 'int:json:$.n' } }] })).rows).toEqual([{ n: 1 }]);
+});
+
+test('the pages that a hook keeps stay as they were, long after their rows are written', async () => {
+  const kept: Page[] = [];
+  const onRecord = (_: Row, page: Page): undefined => void kept.push(page);
+  await run(scratch({ 'a.pages': articles(120, { bytes: 50_000 }) }), {}, { pipelines: [{ onRecord }] });
+  expect(kept.map((page) => Number(page.xpath('//i')[0]))).toEqual(upTo(120));
+});
+
+test('pages of any size come out whole from memory that is reused', async () => {
+  const sizes = [0, 700_000, 5_000_000, 0, 2_500_000, 900_000, 900_000, 0, 900_000];
+  const archive = sizes.map((bytes, first) => articles(1, { first, bytes })).join('');
+  const fields = { n: 'int://i', bold: 'int:count(//b)' };
+  const { rows } = await run(scratch({ 'a.pages': archive }), { rules: [{ fields }] }, { threads: 2 });
+  expect(rows).toEqual(sizes.map((bytes, n) => ({ n, bold: bytes / 500 })));
 });

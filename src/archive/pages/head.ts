@@ -14,6 +14,7 @@ export interface Head {
 }
 
 const LENGTH = 'Content-Length';
+const USUAL_NAMES = [LENGTH, 'URL', 'Content-Type', 'Fetched', 'Referer'];
 const PLAIN_NAME = /^[\w-]{1,256}$/;
 const MAX_NAME_BYTES = 256;
 const [LINE_FEED, SPACE, COLON, LESS_THAN, GREATER_THAN] = Buffer.from('\n :<>');
@@ -43,8 +44,8 @@ export function parseHead(bytes: Buffer, from: number): Head | 'unfinished' | 'i
     const end = bytes.indexOf(LINE_FEED, colon);
     if ((end < 0 ? bytes.length : end) - from > MAX_HEAD_BYTES) return 'invalid';
     if (end < 0) return 'unfinished';
-    const name = bytes.toString('utf8', at, colon);
-    const value = bytes.toString('utf8', colon + 1, end);
+    const name = nameIn(bytes, at, colon);
+    const value = bytes.toString(undefined, colon + 1, end);
     // A second of either belongs to the next record, which follows a head that was cut off.
     if (name === LENGTH ? length !== undefined : name === 'URL' && 'URL' in headers) return 'invalid';
     if (name === LENGTH) length = value;
@@ -54,6 +55,17 @@ export function parseHead(bytes: Buffer, from: number): Head | 'unfinished' | 'i
   }
   if (length === undefined || !/^ *\d{1,15} *$/.test(length) || !('URL' in headers)) return 'invalid';
   return { headers, units: Number(length), end: at + 1 };
+}
+
+/** A usual name is recognised, which is cheaper than making a string and then looking that up as a key. */
+function nameIn(bytes: Buffer, start: number, end: number): string {
+  for (const name of USUAL_NAMES) {
+    if (name.length !== end - start) continue;
+    let same = 0;
+    while (same < name.length && bytes[start + same] === name.charCodeAt(same)) same++;
+    if (same === name.length) return name;
+  }
+  return bytes.toString(undefined, start, end);
 }
 
 function endOfName(bytes: Buffer, from: number): number {

@@ -26,13 +26,13 @@ function surplusInBytes(bytes: Uint8Array, start: number, end: number): number {
 function surplusInWords(words: Int32Array): number {
   let surplus = 0;
   for (let at = 0; at < words.length; at += 4) {
-    if (((words[at] | words[at + 1] | words[at + 2] | words[at + 3]) & HIGH_BITS) === 0) continue;
-    for (let index = at; index < at + 4; index++) {
-      const word = words[index];
-      const continuations = word & ~(word << 1);
-      const longLeads = word & (word << 1) & (word << 2) & (word << 3);
-      surplus += countHighBits(continuations) - countHighBits(longLeads);
-    }
+    const a = words[at];
+    const b = words[at + 1];
+    const c = words[at + 2];
+    const d = words[at + 3];
+    if (((a | b | c | d) & HIGH_BITS) === 0) continue;
+    surplus += sumOfBytes(continuations(a) + continuations(b) + continuations(c) + continuations(d));
+    surplus -= sumOfBytes(longLeads(a) + longLeads(b) + longLeads(c) + longLeads(d));
   }
   return surplus;
 }
@@ -65,8 +65,18 @@ export class UnitWalk {
   }
 }
 
-function countHighBits(word: number): number {
-  return Math.imul((word & HIGH_BITS) >>> 7, 0x01010101) >>> 24;
+/** A word with a 1 in place of each byte that continues a character. */
+function continuations(word: number): number {
+  return (word & ~(word << 1) & HIGH_BITS) >>> 7;
+}
+
+/** Likewise, for each byte that starts a character of four. */
+function longLeads(word: number): number {
+  return (word & (word << 1) & (word << 2) & (word << 3) & HIGH_BITS) >>> 7;
+}
+
+function sumOfBytes(word: number): number {
+  return Math.imul(word, 0x01010101) >>> 24;
 }
 
 function isContinuation(byte: number): boolean {

@@ -4,6 +4,7 @@ export type DecimalSeparator = '.' | ',';
 
 const POWERS: Record<string, number> = { 十: 1, 百: 2, 千: 3, 万: 4, 萬: 4, 亿: 8, 億: 8, k: 3, K: 3 };
 const WORD_POWERS: Record<string, number> = { thousand: 3, million: 6, billion: 9, trillion: 12 };
+const INTEGER = /^[+-]?\d+$/;
 const NUMBER = /(?:(?<![\p{L}.])[.,])?\d+(?:[.,'’]\d+| \d{3}(?!\d))*/u;
 /** 千米 and 千克 are units, not a thousand of anything; so is the K of KB. */
 const MULTIPLIER = /^(?: ?(?:千(?![米克瓦卡焦帕赫])|百(?![分帕])|[十万萬亿億])+|[kK](?![A-Za-z]))/;
@@ -14,8 +15,8 @@ const POINT_WRITING = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}¥�
 
 /** As Java's `Integer.parseInt`: a sign and digits of any script, within 32 bits. */
 export function parseInt32(text: string): number | null {
-  const digits = asciiDigits(text);
-  if (!/^[+-]?\d+$/.test(digits)) return null;
+  const digits = INTEGER.test(text) ? text : asciiDigits(text);
+  if (!INTEGER.test(digits)) return null;
   const value = Number(digits);
   return value === (value | 0) ? value | 0 : null;
 }
