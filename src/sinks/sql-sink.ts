@@ -60,7 +60,10 @@ function assemble(courier: Courier, writer: SqlWriter, rejects: Rejects, locatio
 }
 
 function rowsOf(pages: PageRows[]): WaitingRow[] {
-  return pages.flatMap(({ rows }) => rows);
+  // Several times faster than flatMap.
+  const all: WaitingRow[] = [];
+  for (const { rows } of pages) for (const row of rows) all.push(row);
+  return all;
 }
 
 /** Keeps a page's rows in one item, so that they reach the database together or not at all. */

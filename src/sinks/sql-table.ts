@@ -22,6 +22,7 @@ export class SqlTable {
   /** Why a column could not be added, by its name in lower case. */
   readonly #unaddable = new Map<string, string>();
   readonly #layouts = new Map<string, Column[] | string>();
+  #lastLayout?: { names: string[]; layout: Column[] | string };
 
   static async open(
     database: Database,
@@ -58,14 +59,17 @@ export class SqlTable {
       else this.#unaddable.set(name.toLowerCase(), failure?.reason ?? 'it was dropped again');
     }
     this.#layouts.clear();
+    this.#lastLayout = undefined;
     this.keys = this.keys.map((key) => this.#column(key.name) ?? key);
   }
 
   /** The columns called `names`, as one array for all rows that have them, or the reason why they cannot be had. */
   layoutOf(names: string[]): Column[] | string {
+    if (this.#lastLayout?.names === names) return this.#lastLayout.layout;
     const signature = names.join('\0');
     const layout = this.#layouts.get(signature) ?? this.#findLayout(names);
     this.#layouts.set(signature, layout);
+    this.#lastLayout = { names, layout };
     return layout;
   }
 

@@ -21,6 +21,10 @@ export interface WaitingRow {
   cells: Cell[];
 }
 
+interface FittedRow extends TableRow {
+  source: WaitingRow;
+}
+
 export class SqlWriter {
   readonly #database: Database;
   readonly #spec: SqlSpec;
@@ -60,12 +64,12 @@ export class SqlWriter {
     };
     for (const [name, waiting] of groupByTable(rows)) {
       const table = this.#tables.get(name);
-      const fitted = waiting.flatMap((source) => {
+      const fitted: FittedRow[] = [];
+      for (const source of waiting) {
         const row = table && source.fields.length > 0 ? this.#fit(table, source) : 'the row has no fields';
-        if (typeof row !== 'string') return [{ ...row, source }];
-        refuse(source, row);
-        return [];
-      });
+        if (typeof row === 'string') refuse(source, row);
+        else fitted.push(row);
+      }
       if (table === undefined) continue;
       await writeRows(
         session,
@@ -118,7 +122,8 @@ export class SqlWriter {
   }
 
   /** The row in the table's terms, or the reason why it cannot go there. */
-  #fit(table: SqlTable, { fields, cells }: WaitingRow): TableRow | string {
+  #fit(table: SqlTable, source: WaitingRow): FittedRow | string {
+    const { fields, cells } = source;
     const columns = table.layoutOf(this.#namesOf(fields));
     if (typeof columns === 'string') return columns;
     const values = cells.map((cell, at) => toSqlValue(cell, columns[at], this.#wallClock));
@@ -128,8 +133,8 @@ export class SqlWriter {
       const { name } = table.keys[Math.max(keyValues.indexOf(null), 0)];
       return `the key column '${name}' has no value; mend its rule, or choose other keyColumns`;
     }
-    if (this.#database.dialect.name === 'sqlite') return { columns, values };
-    return values.map((value, at) => silentLoss(value, columns[at])).find(Boolean) ?? { columns, values };
+    if (this.#database.dialect.name === 'sqlite') return { columns, values, source };
+    return values.map((value, at) => silentLoss(value, columns[at])).find(Boolean) ?? { columns, values, source };
   }
 
   #remark(message: string): void {

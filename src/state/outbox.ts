@@ -147,9 +147,11 @@ export class Outbox<Item> implements Output {
     let items: Item[] = [];
     let position = this.delivered;
     for await (const lines of this.readLines(position, end)) {
-      for (const line of lines) {
-        items.push(JSON.parse(line.toString()));
-        position += line.length;
+      for (let start = 0; start < lines.length; ) {
+        const stop = lines.indexOf(LINE_FEED, start) + 1;
+        items.push(JSON.parse(lines.toString(undefined, start, stop)));
+        position += stop - start;
+        start = stop;
         const full = items.length >= this.options.batchSize || position - this.delivered > MAX_BATCH_BYTES;
         if (position < end && (inDoubt || !full)) continue;
         this.moveCursor(position);
@@ -160,7 +162,8 @@ export class Outbox<Item> implements Output {
     }
   }
 
-  private async *readLines(start: number, end: number): AsyncGenerator<Buffer[]> {
+  /** Whole lines, many at a time. */
+  private async *readLines(start: number, end: number): AsyncGenerator<Buffer> {
     for (const [index, segment] of this.segments.entries()) {
       const from = Math.max(start, segment);
       const to = Math.min(end, this.segments[index + 1] ?? end);
@@ -169,12 +172,9 @@ export class Outbox<Item> implements Output {
       const range = { start: from - segment, end: to - segment - 1, highWaterMark: 1 << 20 };
       for await (const chunk of createReadStream(this.pathOf(segment), range)) {
         rest = rest.length > 0 ? Buffer.concat([rest, chunk]) : chunk;
-        const lines: Buffer[] = [];
-        for (let feed = rest.indexOf(LINE_FEED); feed >= 0; feed = rest.indexOf(LINE_FEED)) {
-          lines.push(rest.subarray(0, feed + 1));
-          rest = rest.subarray(feed + 1);
-        }
-        yield lines;
+        const whole = rest.lastIndexOf(LINE_FEED) + 1;
+        yield rest.subarray(0, whole);
+        rest = rest.subarray(whole);
       }
     }
   }
