@@ -1,16 +1,17 @@
 // The crawl's loop: starts jobs while there is room, applies their outcomes, and knows when it is over.
+
 import type { Frontier } from '../frontier/frontier.js';
 import type { Logger } from '../logger.js';
 import type { Committer } from '../state/committer.js';
 import { addToTally } from '../tally.js';
 import type { CrawlTask } from '../task/crawl-task.js';
+import { LONGEST_TIMER_MS } from '../time.js';
 import type { Outcome } from './outcome.js';
 import { type Host, type Job, Scheduler } from './scheduler.js';
 import { type Budget, isShared, type SharedFrontier } from './sharing.js';
 import type { CrawlCounts } from './summary.js';
 import type { Visitor } from './visitor.js';
 
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 /** A rest longer than this would look like a hang. */
 const NOTABLE_REST_MS = 15_000;
 

@@ -1,11 +1,11 @@
 // The crawl's extension points. Built-in features use them too.
+import type { Awaitable } from '../awaitable.js';
 import type { Page, RecordHooks } from '../extract/hooks.js';
 import type { HttpRequest, HttpResponse } from '../http/exchange.js';
 import type { Logger } from '../logger.js';
 import type { FilterRule } from '../task/crawl-task.js';
 import type { CrawlSummary } from './summary.js';
 
-type Awaitable<T> = T | Promise<T>;
 // biome-ignore lint/suspicious/noConfusingVoidType: a hook that returns nothing must type-check
 type Optional<T> = Awaitable<T | undefined | void>;
 

@@ -1,3 +1,4 @@
+import { doubledMs } from '../backoff.js';
 import { HttpError, type HttpResponse } from '../http/exchange.js';
 import { retryAfterMs } from '../http/retry-after.js';
 import type { Outcome } from './outcome.js';
@@ -29,6 +30,6 @@ export function retryOrFail(job: Job, cause: HttpResponse | HttpError, retries: 
     return { kind: 'fail', reason, detail: thrown ? [cause.message, tries].filter(Boolean).join('; ') : tries };
   }
   counts.retries++;
-  const backoffMs = Math.min(FIRST_BACKOFF_MS * 2 ** job.attempts++, LONGEST_BACKOFF_MS);
+  const backoffMs = doubledMs(FIRST_BACKOFF_MS, job.attempts++, LONGEST_BACKOFF_MS);
   return { kind: 'again', afterMs: askedMs || backoffMs * (0.75 + Math.random() / 2) };
 }

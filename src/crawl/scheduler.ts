@@ -1,15 +1,16 @@
 // Shares the crawl's request slots among hosts. A free slot goes to the ready host with the fewest requests in
 // flight, so one that is slow to answer cannot gather them all.
+
 import type { Frontier, Lease, Visit } from '../frontier/frontier.js';
 import { hostOf } from '../http/url.js';
 import type { CrawlTask } from '../task/crawl-task.js';
+import { LONGEST_TIMER_MS } from '../time.js';
 import { HostPace } from './host-pace.js';
 import type { HostHealth } from './summary.js';
 
 /** A host with this many visits awaiting a retry gets no new ones, which keeps memory bounded. */
 const MAX_DEFERRED_PER_HOST = 1000;
 const MAX_HOSTS_REPORTED = 50;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** A lease while the crawl works on it. */
 export interface Job {

@@ -1,4 +1,5 @@
 // Does an extraction rule still give rows, and are their fields still filled?
+import { sum } from '../collections.js';
 import type { FieldBaseline, Finding, RuleBaseline } from './baseline.js';
 import type { Extracted, FieldObservation, RuleObservation } from './observation.js';
 import { bucketAt, judgeRate, percent, type RateVerdict, shareOf } from './rates.js';
@@ -50,7 +51,7 @@ function checkField(
   // The rows of one page tend to fail together, so each counts for less than a page would.
   const weight = Math.min(1, Math.sqrt(pages / rows));
   const filled = judgeRate({ hits: now.filled * weight, total: rows * weight, urls: now.emptyAt }, before.filled);
-  const stubs = now.sizes.slice(0, leastWholeSize(before.sizes)).reduce((sum, count) => sum + count, 0);
+  const stubs = sum(now.sizes.slice(0, leastWholeSize(before.sizes)));
   const sized = { hits: (now.filled - stubs) * weight, total: now.filled * weight, urls: now.shortAt };
   const whole = judgeRate(sized, before.whole, true);
 

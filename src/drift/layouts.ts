@@ -1,4 +1,5 @@
 // Whether pages are laid out as earlier ones were, judged by which containers they have and where their text lies.
+import { sum } from '../collections.js';
 import type { Outline } from './outline.js';
 
 const MAX_LAYOUTS = 12;
@@ -71,10 +72,6 @@ function sharedWith(layout: Layout, other: Layout): Layout['containers'] {
 
 function textIn(containers: Layout['containers']): number {
   return sum(containers.map(([, share]) => share));
-}
-
-function sum(numbers: number[]): number {
-  return numbers.reduce((total, number) => total + number, 0);
 }
 
 /** Adds the layouts that are new, and keeps those that were met most lately. `repeats` counts the others. */

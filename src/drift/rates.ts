@@ -1,4 +1,5 @@
 // The one test behind most alarms: has a share fallen further than its own history can explain?
+import { sum } from '../collections.js';
 import { MAX_EXAMPLES } from './samples.js';
 
 export const RUNS_REMEMBERED = 10;
@@ -86,7 +87,7 @@ function withRate(healthy: Rate[], rate: Rate): Rate[] {
 }
 
 function pooled(rates: Rate[]): Rate {
-  return rates.reduce((sum, { hits, total }) => ({ hits: sum.hits + hits, total: sum.total + total }), {
+  return rates.reduce((all, { hits, total }) => ({ hits: all.hits + hits, total: all.total + total }), {
     hits: 0,
     total: 0,
   });
@@ -120,7 +121,7 @@ export function percent(share: number): string {
 
 /** The index of the bucket in which a histogram reaches `share` of its count. */
 export function bucketAt(histogram: number[], share: number): number {
-  let left = histogram.reduce((sum, count) => sum + count, 0) * share;
+  let left = sum(histogram) * share;
   return histogram.findIndex((count) => {
     left -= count;
     return count > 0 && left <= 0;

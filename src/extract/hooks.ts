@@ -1,9 +1,9 @@
 // What plugins of the extractor implement, and what they are given.
+
 import type { CheerioAPI } from 'cheerio';
+import type { Awaitable } from '../awaitable.js';
 import type { Json } from '../json.js';
 import type { Row, Value } from '../sinks/sink.js';
-
-type Awaitable<T> = T | Promise<T>;
 
 /** A page. Each form of it is made when first asked for. */
 export interface Page {

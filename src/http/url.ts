@@ -11,6 +11,9 @@ const HAS_HOST = /^https?:\/\//i;
 const DOT_SEGMENT = /\/(?:\.|%2e)/i;
 const NON_ASCII = /[^\0-\x7f]/;
 
+/** The start of an absolute http(s) URL. */
+export const WEB_ADDRESS = /^https?:\/\//i;
+
 /** The parts of a base URL that references are joined to. */
 interface Base {
   page: string;

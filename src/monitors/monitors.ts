@@ -1,16 +1,17 @@
 // Keeps the monitors, the alerts and the pruning going. Like the Scheduler, it runs on the active master alone and
 // remembers nothing that the store does not hold.
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../errors.js';
 import type { Master } from '../jobs/master.js';
 import type { Logger } from '../logger.js';
+import { DAY_MS } from '../time.js';
 import { deliverAlerts, dropAlerts } from './alerts.js';
 import type { Watch } from './incidents.js';
 import { readJobs } from './jobs.js';
 import { readNodes } from './nodes.js';
 import { prune } from './prune.js';
 
-const DAY_MS = 24 * 3600_000;
 const EVERY_MS = { jobs: 15_000, nodes: 5000, alerts: 1000, prune: 3600_000 };
 const LONGEST_RETRY_MS = 30_000;
 

@@ -1,4 +1,5 @@
 // The site and proxy monitors. They send no request of their own: they read what the crawls met.
+import { groupBy, sum } from '../collections.js';
 import type { HostHealth } from '../crawl/summary.js';
 import type { ProxyHealth } from '../http/proxy-pool.js';
 import type { Run, Worker } from '../jobs/job.js';
@@ -47,7 +48,7 @@ export async function readTraffic(watch: Watch, traffic: Traffic): Promise<void>
 async function readProxies(watch: Watch, traffic: Traffic, reports: ProxyHealth[]): Promise<boolean> {
   const { job, id: run } = traffic.run;
   const pool = [...groupBy(reports, ({ proxy }) => proxy)].map(([name, parts]) => {
-    const total = sum(parts.map(({ requests, failures }) => ({ requests, errors: failures, totalMs: 0 })));
+    const total = combined(parts.map(({ requests, failures }) => ({ requests, errors: failures, totalMs: 0 })));
     const fresh = takeFresh(traffic, name, total);
     const resting = parts.every((part) => part.resting);
     const lastError = parts.find((part) => part.lastError)?.lastError;
@@ -72,7 +73,7 @@ async function readHosts(watch: Watch, traffic: Traffic, reports: HostHealth[], 
   for (const [host, parts] of groupBy(reports, ({ host }) => host)) {
     const own = traffic.ownHosts.includes(host);
     if (!own && ++others > OTHER_HOSTS) continue;
-    const total = sum(parts.map((part) => ({ ...part, totalMs: part.meanLatencyMs * part.requests })));
+    const total = combined(parts.map((part) => ({ ...part, totalMs: part.meanLatencyMs * part.requests })));
     const fresh = takeFresh(traffic, host, total);
     if (!fresh || blind) continue;
     const { requests, errors, totalMs } = fresh;
@@ -103,13 +104,7 @@ function healthOf({ requests, errors }: Counts, bad: boolean): Health {
   return errors > requests * WORRYING_SHARE ? 'warn' : 'ok';
 }
 
-function sum(parts: Counts[]): Counts {
-  const of = (key: keyof Counts): number => parts.reduce((total, part) => total + part[key], 0);
+function combined(parts: Counts[]): Counts {
+  const of = (key: keyof Counts): number => sum(parts.map((part) => part[key]));
   return { requests: of('requests'), errors: of('errors'), totalMs: of('totalMs') };
-}
-
-function groupBy<Item>(items: Item[], keyOf: (item: Item) => string): Map<string, Item[]> {
-  const groups = new Map<string, Item[]>();
-  for (const item of items) groups.set(keyOf(item), [...(groups.get(keyOf(item)) ?? []), item]);
-  return groups;
 }

@@ -1,7 +1,7 @@
 import { Agent, request } from 'undici';
+import { backOff } from '../backoff.js';
 import { codeOf, messageOf, RunError } from '../errors.js';
 import { retryAfterMs } from '../http/retry-after.js';
-import { backOff } from '../sql/backoff.js';
 import { type Batch, Outbox } from '../state/outbox.js';
 import type { Mark } from '../state/output.js';
 import type { SinkSpec } from '../task/extract-task.js';

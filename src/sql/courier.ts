@@ -1,9 +1,10 @@
 // Takes an outbox's batches to a database, each exactly once, through outages and crashes.
+
+import { backOff } from '../backoff.js';
 import { messageOf, RunError } from '../errors.js';
 import type { Logger } from '../logger.js';
 import type { Batch } from '../state/outbox.js';
 import { digestOf } from '../state/state-dir.js';
-import { backOff } from './backoff.js';
 import type { Database } from './database.js';
 import type { TableShape } from './dialect.js';
 import { isFault, type Session } from './driver.js';

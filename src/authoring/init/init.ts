@@ -1,11 +1,12 @@
 // From a URL to a task that runs.
+
 import { isIP } from 'node:net';
 import { percentDecode } from '../../task/schema/values.js';
+import { escapeForRule } from '../escape-regex.js';
 import { webAddressOf } from '../obtain-page.js';
 import { type ProposedRule, proposeRules } from './patterns.js';
 import { castShapes } from './roles.js';
 import { type SampleOptions, sampleSite } from './sample-site.js';
-import { escapeRegex } from './shapes.js';
 import type { Survey } from './survey.js';
 import { taskText } from './task-text.js';
 
@@ -72,11 +73,11 @@ function rulesFor(survey: Survey): { rules: ProposedRule[]; notes: string[] } {
   const note =
     'No link led to another page of the site that may be fetched, so the task stores this page alone. ' +
     'If scripts add its links, set render: true on the rule.';
-  return { rules: [{ role: 'detail', paging: false, pattern: escapeRegex(url), urls: [url] }], notes: [note] };
+  return { rules: [{ role: 'detail', paging: false, pattern: escapeForRule(url), urls: [url] }], notes: [note] };
 }
 
 function choresTakenBy(rules: ProposedRule[], survey: Survey): string[] {
   const regexes = rules.map(({ pattern }) => new RegExp(`^${pattern}$`));
   const taken = survey.chores().filter((url) => regexes.some((regex) => regex.test(url)));
-  return taken.slice(0, MAX_AVOIDED).map(escapeRegex);
+  return taken.slice(0, MAX_AVOIDED).map(escapeForRule);
 }

@@ -1,6 +1,9 @@
 // From shapes to few and readable rules, which also cover the sections that were not sampled.
+
+import { groupBy } from '../../collections.js';
+import { escapeForRule } from '../escape-regex.js';
 import type { CastShape, Role } from './roles.js';
-import { escapeRegex, groupBy, isWild, keyOf, type Part, varies } from './shapes.js';
+import { isWild, keyOf, type Part, varies } from './shapes.js';
 import { namesList } from './vocabulary.js';
 
 /** More words than this in one place are names, of which the site has others. */
@@ -49,7 +52,7 @@ function rank({ role }: CastShape): number {
 function patternOf(parts: Part[]): string {
   const pieces = parts.map((part) => {
     const wild = part.lead === '/' ? '[^/?]+' : '[^&]+';
-    return escapeRegex(part.lead) + (isWild(part) ? wild : part.source) + escapeRegex(part.tail);
+    return escapeForRule(part.lead) + (isWild(part) ? wild : part.source) + escapeForRule(part.tail);
   });
   return `https?://${pieces.join('')}`;
 }
@@ -60,7 +63,7 @@ function matcherOf({ parts }: CastShape): (url: string) => boolean {
 }
 
 function withChoices(shape: CastShape, at: number, words: Set<string>): CastShape {
-  const sources = [...words].sort().map(escapeRegex);
+  const sources = [...words].sort().map(escapeForRule);
   const source = sources.length > 1 ? `(?:${sources.join('|')})` : sources[0];
   return {
     ...shape,

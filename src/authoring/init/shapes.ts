@@ -1,5 +1,8 @@
 // Groups URLs by shape: /news/2024/05/123.html and /news/2025/01/77.html are one, and so are the slugs of a folder.
 
+import { groupBy } from '../../collections.js';
+import { escapeForRule } from '../escape-regex.js';
+
 /** This many lone URLs that differ in one word are taken for a kind of page, and the word for a name. */
 const LEAST_SIBLINGS = 3;
 const NUMBER = '\\d+';
@@ -22,10 +25,6 @@ export interface Shape {
   urls: string[];
   /** For each part, what it was in these URLs. */
   values: Set<string>[];
-}
-
-export function escapeRegex(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|#]/g, '\\$&');
 }
 
 export function varies({ kind }: Part): boolean {
@@ -65,10 +64,10 @@ function shapeOf(address: string, fixed: string[]): Shape {
   const isInFolder = fixed.every((segment, index) => pieces[index]?.value === segment);
   const parts = pieces.map(({ lead, tail, value }, index): Part => {
     const isFixed = isInFolder && index < fixed.length;
-    return { lead, tail, ...(isFixed ? { kind: 'word', source: escapeRegex(value) } : formOf(value)) };
+    return { lead, tail, ...(isFixed ? { kind: 'word', source: escapeForRule(value) } : formOf(value)) };
   });
   return {
-    parts: [{ lead: '', tail: '', kind: 'word', source: escapeRegex(host) }, ...parts],
+    parts: [{ lead: '', tail: '', kind: 'word', source: escapeForRule(host) }, ...parts],
     urls: [address],
     values: [host, ...pieces.map(({ value }) => value)].map((value) => new Set([value])),
   };
@@ -79,7 +78,7 @@ function formOf(value: string): Pick<Part, 'kind' | 'source'> {
   const hyphenated = /[a-z]-.*[a-z]/i.test(value) && words >= (/[-_]\d+$/.test(value) ? 3 : 2);
   if (hyphenated || words >= 4 || value.includes('%') || ID.test(value)) return { kind: 'slug', source: '' };
   if (/^\d+-[a-z]{2,}/i.test(value)) return { kind: 'slug', source: '' };
-  const source = escapeRegex(value).replace(/\d+/g, NUMBER);
+  const source = escapeForRule(value).replace(/\d+/g, NUMBER);
   return { kind: /\d/.test(value) ? 'numbered' : 'word', source };
 }
 
@@ -112,15 +111,6 @@ function mayBeName({ parts, urls, values }: Shape, at: number): boolean {
   if (at === 1 && parts.slice(2).some(({ source, kind }) => source !== '' || kind !== 'word')) return false;
   // A digit may be part of a name, as in base64, but not as in 12, index_2 or page2.
   return !FRONT_PAGE.test(value) && !/^\d|[-_]\d+$|^(?:p|page|list|index)\d+$/i.test(value);
-}
-
-export function groupBy<Item>(items: Item[], keyFor: (item: Item) => string): Map<string, Item[]> {
-  const groups = new Map<string, Item[]>();
-  for (const item of items) {
-    const key = keyFor(item);
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return groups;
 }
 
 /** Whether two shapes differ in nothing but one word, as the sections or subdomains of a site do. */

@@ -1,3 +1,5 @@
+import { sum } from '../../collections.js';
+
 /** Each choice of the learner has a cost: about 1 for a plain class name, and more for what is less likely to last. */
 export interface Costed {
   cost: number;
@@ -19,7 +21,7 @@ export function cheapest<T extends Costed>(
 }
 
 export function mean(numbers: number[]): number {
-  return numbers.length === 0 ? 0 : numbers.reduce((sum, number) => sum + number, 0) / numbers.length;
+  return numbers.length === 0 ? 0 : sum(numbers) / numbers.length;
 }
 
 export function share<T>(items: T[], test: (item: T) => boolean): number {

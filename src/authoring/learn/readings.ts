@@ -1,12 +1,14 @@
 // How to get from the text of a node to the value: its type, grep and dateFormat.
+
 import type { Json } from '../../json.js';
 import type { Value } from '../../sinks/sink.js';
+import { escapeRegex } from '../escape-regex.js';
 import { formatsLike } from './dates.js';
 import { isAddress } from './locate.js';
 import { cheapest } from './ranking.js';
 import { type Sample, valuesIn } from './sample.js';
 import type { Spot } from './spot.js';
-import { escapeRegex, fold, wordsOf } from './text.js';
+import { fold, wordsOf } from './text.js';
 import type { ValueType, Wanted } from './wanted.js';
 
 export interface Reading {

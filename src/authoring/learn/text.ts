@@ -72,7 +72,3 @@ export function resemblance(a: string, b: string, size = 2): number {
   }
   return shared && (2 * shared) / (a.length + b.length - 2 * (size - 1));
 }
-
-export function escapeRegex(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-}

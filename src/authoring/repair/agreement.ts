@@ -1,8 +1,10 @@
 // How well what a rule gives on a new page agrees with what the old rule gave on the old one.
+
 import { decodeHTML } from 'entities';
 import { parseDecimal } from '../../extract/jhql/numbers.js';
 import { isEmpty, isFields } from '../../extract/values.js';
 import type { Value } from '../../sinks/sink.js';
+import { DAY_MS } from '../../time.js';
 import { mean, spread } from '../learn/ranking.js';
 import type { Sample, Scope } from '../learn/sample.js';
 import { fold, resemblance } from '../learn/text.js';
@@ -17,7 +19,6 @@ export interface Case {
 
 /** The most that a number, a date or a text with numbers can agree once it has changed. */
 export const CHANGED = 0.6;
-const DAY_MS = 86_400_000;
 const COMPARED_ITEMS = 12;
 const MAX_ITEMS = 300;
 

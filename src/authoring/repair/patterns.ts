@@ -1,4 +1,5 @@
 // New regexes for a regexp processor, made of the tags around each value.
+
 import { LimitError } from '../../errors.js';
 import { openProcessor } from '../../extract/processors.js';
 import { isEmpty } from '../../extract/values.js';
@@ -6,13 +7,14 @@ import { TEXT } from '../../html/tree.js';
 import { isAttribute, nodeName, ownerElement } from '../../html/xpath/nodes.js';
 import type { Value } from '../../sinks/sink.js';
 import type { ProcessorSpec } from '../../task/extract-task.js';
+import { escapeRegex } from '../escape-regex.js';
 import { labelsOf } from '../learn/labels.js';
 import { marksOf } from '../learn/names.js';
 import { cheapest, spread } from '../learn/ranking.js';
 import { loosely } from '../learn/readings.js';
 import type { Sample } from '../learn/sample.js';
 import { tagStep } from '../learn/steps.js';
-import { escapeRegex, fold } from '../learn/text.js';
+import { fold } from '../learn/text.js';
 import type { Wanted } from '../learn/wanted.js';
 import { type Case, partOf } from './agreement.js';
 import type { Mended } from './mend.js';

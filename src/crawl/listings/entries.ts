@@ -1,5 +1,7 @@
 // The entries of an XML sitemap, a sitemap index, or an RSS or Atom feed.
+
 import { ELEMENT, type Tree } from '../../html/tree.js';
+import { WEB_ADDRESS } from '../../http/url.js';
 
 export interface Entry {
   /** As written, and possibly relative. */
@@ -13,7 +15,6 @@ export interface Entry {
 }
 
 const DATES = new Set(['lastmod', 'publication_date', 'pubDate', 'date', 'updated', 'modified', 'published', 'issued']);
-const WEB_ADDRESS = /^https?:\/\//i;
 
 /** The addresses in an entry, by the name of its element. */
 const ADDRESSES_IN = new Map([

@@ -1,7 +1,7 @@
 // Java's GregorianCalendar in the US: Julian before 15 October 1582, and weeks that start on Sunday.
 // A day is a count from 1 January 1970, months count from 0, and the year before 1 is 0.
+import { DAY_MS } from '../../time.js';
 
-export const DAY_MS = 86_400_000;
 const FIRST_GREGORIAN_DAY = -141_427;
 
 export function modulo(value: number, divisor: number): number {

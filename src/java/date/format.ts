@@ -1,4 +1,5 @@
-import { DAY_MS, dateOf, dayOf, startOfWeek, weekdayOf } from './calendar.js';
+import { DAY_MS } from '../../time.js';
+import { dateOf, dayOf, startOfWeek, weekdayOf } from './calendar.js';
 import { type Field, isNumeric, isZone, NAMES, type Part } from './pattern.js';
 import type { TimeZone } from './time-zone.js';
 import { abbreviationOf } from './zone-names.js';

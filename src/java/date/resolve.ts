@@ -1,5 +1,6 @@
 // Turns parsed fields into an instant, by the rules of a lenient java.util.Calendar.
-import { DAY_MS, dayOf, modulo, startOfWeek, weekdayOf } from './calendar.js';
+import { DAY_MS } from '../../time.js';
+import { dayOf, modulo, startOfWeek, weekdayOf } from './calendar.js';
 import type { ParsedFields } from './parse.js';
 import { instantOf, type TimeZone } from './time-zone.js';
 

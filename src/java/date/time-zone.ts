@@ -1,4 +1,4 @@
-import { DAY_MS } from './calendar.js';
+import { DAY_MS } from '../../time.js';
 
 export interface TimeZone {
   /** Milliseconds ahead of UTC at an instant. */

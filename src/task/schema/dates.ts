@@ -1,12 +1,13 @@
 // Date marks: `#20140114#` and `#today#` in seeds, `#aimStoreFormat#` and `#aimFollowFormat#` in rules.
+
 import type { z } from 'zod/v3';
 import { DateFormat } from '../../java/date-format.js';
+import { DAY_MS } from '../../time.js';
 import { quote } from '../wording.js';
 import { dateFormat } from './expressions.js';
 import { type Context, type Schema, section } from './shapes.js';
 import { text, textAs } from './values.js';
 
-const DAY_MS = 86_400_000;
 const MAX_STEPS = 100_000;
 const COMPACT = 'yyyyMMdd';
 const ISO = 'yyyy-MM-dd';

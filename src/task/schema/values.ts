@@ -1,11 +1,11 @@
 // Single values. XML and placeholders give only text, so numbers and booleans are read from text too.
+
 import type { Json } from '../../json.js';
+import { LONGEST_TIMER_MS } from '../../time.js';
 import { quote, suggest } from '../wording.js';
 import { Leaf, mapOf, requireSound, type Schema, scalarText } from './shapes.js';
 
 const PLACEHOLDER = { type: 'string', pattern: '\\$\\{' };
-/** Node fires a timer at once when it is set for longer. */
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Text that `read` checks or converts. Blanks around it are dropped. */
 export function textAs<Output>(read: (text: string) => Output): Schema<Output, string> {

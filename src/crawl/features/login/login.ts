@@ -1,8 +1,8 @@
 // Keeps a crawl logged in: one login for all its requests, and another whenever the session ends.
 import { EventEmitter, once } from 'node:events';
+import { backOff } from '../../../backoff.js';
 import { RunError } from '../../../errors.js';
 import { HttpError, type HttpResponse } from '../../../http/exchange.js';
-import { backOff } from '../../../sql/backoff.js';
 import type { LoginSpec } from '../../../task/crawl-task.js';
 import type { BuiltIn, BuiltInContext } from '../../built-ins.js';
 import type { CrawlControl, CrawlRequest, Steer } from '../../hooks.js';

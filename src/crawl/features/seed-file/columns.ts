@@ -1,10 +1,12 @@
 // Finds the URLs in a CSV file as spreadsheets and people write it.
+
 import { pipeline, Readable } from 'node:stream';
 import { CsvError, type Info, parse } from 'csv-parse';
 import { parse as parseAll } from 'csv-parse/sync';
 import { TaskError } from '../../../errors.js';
+import { WEB_ADDRESS } from '../../../http/url.js';
 import { nearestName } from '../../../nearest-name.js';
-import { type SeedLine, WEB_ADDRESS } from './lines.js';
+import type { SeedLine } from './lines.js';
 
 const DELIMITERS = ['\t', ';', '|', ','];
 const SAMPLED_ROWS = 200;

@@ -1,5 +1,3 @@
-export const WEB_ADDRESS = /^https?:\/\//i;
-
 /** What a seed file has where a URL should be. */
 export interface SeedLine {
   line: number;

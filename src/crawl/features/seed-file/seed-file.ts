@@ -1,9 +1,10 @@
 // Seeds from a text or CSV file of any size.
+
 import { fileError, formatProblem, TaskError } from '../../../errors.js';
-import { normalizeUrl, redactUrl } from '../../../http/url.js';
+import { normalizeUrl, redactUrl, WEB_ADDRESS } from '../../../http/url.js';
 import type { CrawlTask } from '../../../task/crawl-task.js';
 import type { BuiltIn, BuiltInContext } from '../../built-ins.js';
-import { linesOf, type SeedLine, WEB_ADDRESS } from './lines.js';
+import { linesOf, type SeedLine } from './lines.js';
 import { wholeLines } from './text.js';
 
 const MAX_WARNINGS = 20;
