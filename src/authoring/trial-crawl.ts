@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { crawl } from '../crawl/crawl.js';
 import type { CrawlHooks } from '../crawl/hooks.js';
-import type { RunOptions } from '../crawl/options.js';
+import type { RunOptions } from '../crawl/run-context.js';
 import type { CrawlSummary } from '../crawl/summary.js';
 import { bloomPathOf } from '../memory/bloom-file.js';
 import type { CrawlTask, FilterRule } from '../task/crawl-task.js';

@@ -1,6 +1,6 @@
 // What a task's crawl would do with a URL, and why.
-import { describeRule, RuleSet } from '../crawl/rules.js';
-import { repeatedSegment } from '../crawl/traps.js';
+import { describeRule, RuleSet } from '../crawl/links/rules.js';
+import { repeatedSegment } from '../crawl/links/traps.js';
 import { LimitError } from '../errors.js';
 import { bloomPathOf, readBloomFile } from '../memory/bloom-file.js';
 import type { Action, CrawlTask } from '../task/crawl-task.js';

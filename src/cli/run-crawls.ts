@@ -1,6 +1,6 @@
 import { type ClusterSettings, clusterSettings } from '../cluster/settings.js';
 import { crawl, crawlerOf, hasWorkToRetry, stateDirOf } from '../crawl/crawl.js';
-import type { RunOptions } from '../crawl/options.js';
+import type { RunOptions } from '../crawl/run-context.js';
 import type { CrawlProgress, CrawlSummary } from '../crawl/summary.js';
 import { acceptDrift, reportDirOf } from '../drift/folder.js';
 import { type Problem, RunError, TaskError } from '../errors.js';

@@ -1,5 +1,5 @@
 // The batches that one node is working on, and the pace that they allow it on each host.
-import type { HostPace } from '../crawl/host-pace.js';
+import type { HostPace } from '../crawl/fetch/host-pace.js';
 import type { Failure, Lease } from '../frontier/frontier.js';
 import { formatFailure, parseEntry } from './entries.js';
 import type { Held } from './lease-queue.js';

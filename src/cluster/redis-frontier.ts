@@ -1,7 +1,7 @@
 // One node's view of a frontier that lives in Redis. Links go there as soon as they are found, so that other nodes
 // can follow them. A batch is acknowledged only when this node's journal has made its pages durable and delivered
 // their rows; until then, losing the node means that the batch is fetched again.
-import type { HostPace } from '../crawl/host-pace.js';
+import type { HostPace } from '../crawl/fetch/host-pace.js';
 import type { SharedFrontier, SharingEngine } from '../crawl/sharing.js';
 import { RunError } from '../errors.js';
 import type { Failure, Lease, Link } from '../frontier/frontier.js';

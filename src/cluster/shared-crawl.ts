@@ -1,6 +1,7 @@
 // Runs a crawl as one of any number of nodes that share it through Redis.
+
 import { crawl, crawlerOf } from '../crawl/crawl.js';
-import type { RunOptions } from '../crawl/options.js';
+import type { RunOptions } from '../crawl/run-context.js';
 import type { CrawlSummary } from '../crawl/summary.js';
 import { RunError, UsageError } from '../errors.js';
 import { silentLogger } from '../logger.js';

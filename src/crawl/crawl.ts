@@ -5,9 +5,10 @@ import { hasUnfinishedRun, Journal } from '../state/journal.js';
 import { defaultStateDir } from '../state/state-dir.js';
 import type { CrawlTask } from '../task/crawl-task.js';
 import type { Task } from '../task/task.js';
-import { type Assembly, assemble, loadPlugins, type RunContext } from './assemble.js';
-import { checkBuiltIns } from './built-ins.js';
-import type { RunOptions } from './options.js';
+import { type Assembly, assemble } from './assemble.js';
+import { checkBuiltIns } from './features/built-ins.js';
+import { loadPlugins } from './plugins/line-up.js';
+import type { RunContext, RunOptions } from './run-context.js';
 import { Sitting } from './sitting.js';
 import type { CrawlSummary } from './summary.js';
 

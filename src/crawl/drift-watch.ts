@@ -1,4 +1,5 @@
 // What the drift alarm needs to know of a crawl.
+
 import type { FetchedPage } from '../archive/page.js';
 import { reportDirOf } from '../drift/folder.js';
 import type { Observation, Reach, RuleObservation } from '../drift/observation.js';
@@ -10,8 +11,9 @@ import { crawlEdition, crawlScope } from '../drift/scope.js';
 import { isHtml } from '../http/media-type.js';
 import { totalOf } from '../tally.js';
 import type { CrawlTask, FilterRule } from '../task/crawl-task.js';
-import type { Plan } from './admission.js';
-import type { Assembly, RunContext } from './assemble.js';
+import type { Assembly } from './assemble.js';
+import type { Plan } from './links/admission.js';
+import type { RunContext } from './run-context.js';
 import type { CrawlTotals } from './summary.js';
 
 const MAX_PATTERN_SHOWN = 120;

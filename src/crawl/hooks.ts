@@ -63,7 +63,10 @@ export interface CrawlControl {
 }
 
 /** Every hook is optional and may be async. One that throws fails that page alone. */
-export interface CrawlHooks<Seen extends CrawlPage = CrawlPage> extends Partial<RecordHooks> {
+export interface CrawlHooks extends HooksSeeing<CrawlPage> {}
+
+/** Built-in plugins see more of a page than others do. */
+export interface HooksSeeing<Seen extends CrawlPage> extends Partial<RecordHooks> {
   /** Before the first request of each sitting. Throwing here stops the run. */
   onStart?(crawl: CrawlControl): Awaitable<void>;
   /** In the plugins' order. */

@@ -1,7 +1,7 @@
 // The closing advice: why a crawl stored nothing, and what the user can do about it.
 import { totalOf } from '../tally.js';
 import type { CrawlTask } from '../task/crawl-task.js';
-import { describeRule, RuleSet, stores } from './rules.js';
+import { describeRule, RuleSet, stores } from './links/rules.js';
 import type { CrawlCounts, SkipReason } from './summary.js';
 
 /** What a skip means when nothing at all was stored, in the order in which they are worth saying. */

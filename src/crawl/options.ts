@@ -1,8 +1,5 @@
 import type { Writable } from 'node:stream';
-import type { Frontier } from '../frontier/frontier.js';
-import type { Lookup } from '../http/dns-cache.js';
 import type { Logger } from '../logger.js';
-import type { Journal } from '../state/journal.js';
 import type { CrawlHooks } from './hooks.js';
 import type { CrawlProgress } from './summary.js';
 
@@ -28,16 +25,4 @@ export interface CrawlOptions {
   logger?: Logger;
   /** Called a few times a second. */
   onProgress?(progress: CrawlProgress): void;
-}
-
-/** What only the project's own code may set. */
-export interface RunOptions extends CrawlOptions {
-  /** Where the drift alarm keeps its reports, if not in the state folder. */
-  reportDir?: string;
-  /** Stands in for the system's resolver. */
-  lookup?: Lookup;
-  /** URLs that count as seeds for the address guard and the task's credentials, and are not crawled. */
-  trustedSeeds?: string[];
-  /** Makes this process one of several that share a run. */
-  shared?: { runId: string; openFrontier(journal: Journal): Promise<Frontier> };
 }

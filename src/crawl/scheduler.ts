@@ -5,7 +5,7 @@ import type { Frontier, Lease, Visit } from '../frontier/frontier.js';
 import { hostOf } from '../http/url.js';
 import type { CrawlTask } from '../task/crawl-task.js';
 import { LONGEST_TIMER_MS } from '../time.js';
-import { HostPace } from './host-pace.js';
+import { HostPace } from './fetch/host-pace.js';
 import type { HostHealth } from './summary.js';
 
 /** A host with this many visits awaiting a retry gets no new ones, which keeps memory bounded. */

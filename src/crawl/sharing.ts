@@ -1,6 +1,6 @@
 // What the engine and a frontier owe each other when several nodes share a run.
 import type { Frontier } from '../frontier/frontier.js';
-import type { HostPace } from './host-pace.js';
+import type { HostPace } from './fetch/host-pace.js';
 
 export type Budget = 'page-budget' | 'time-budget';
 

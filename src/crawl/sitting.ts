@@ -1,4 +1,5 @@
 // One sitting of a run: from its first commit to its last, and what there is to say of it.
+
 import { setMaxListeners } from 'node:events';
 import { messageOf, RunError } from '../errors.js';
 import { keepFrontier, writeFailures } from '../frontier/failed-list.js';
@@ -8,11 +9,13 @@ import { normalizeUrl } from '../http/url.js';
 import { PluginError } from '../plugins/load.js';
 import { Committer } from '../state/committer.js';
 import { totalOf } from '../tally.js';
-import { type Assembly, frontierPath, type RunContext } from './assemble.js';
+import type { Assembly } from './assemble.js';
 import type { Stop } from './engine.js';
+import { shapeOf } from './fetch/request-shape.js';
 import type { CrawlControl, FoundLink } from './hooks.js';
 import { whyNothingStored } from './notes.js';
-import { shapeOf } from './request-shape.js';
+import type { RunContext } from './run-context.js';
+import { frontierPath } from './run-context.js';
 import type { CrawlProgress, CrawlSummary, CrawlTotals, HostHealth } from './summary.js';
 
 const PROGRESS_MS = 250;

@@ -10,7 +10,7 @@ import { groupByShape } from '../../src/authoring/init/shapes.js';
 import { Survey } from '../../src/authoring/init/survey.js';
 import { taskText } from '../../src/authoring/init/task-text.js';
 import { crawl } from '../../src/crawl/crawl.js';
-import { RuleSet } from '../../src/crawl/rules.js';
+import { RuleSet } from '../../src/crawl/links/rules.js';
 import { parseTask } from '../../src/task/load.js';
 import { taskWarnings } from '../../src/task/warnings.js';
 import { runCommand } from '../support/command.js';

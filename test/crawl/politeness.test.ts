@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { HostPace } from '../../src/crawl/host-pace.js';
+import { HostPace } from '../../src/crawl/fetch/host-pace.js';
 import { silentLogger } from '../../src/logger.js';
 import { html, links, redirect, reply, startSite } from '../support/site.js';
 import { crawlSite, inTurn, numbered, slowly } from './support.js';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { RuleSet } from '../../src/crawl/rules.js';
+import { RuleSet } from '../../src/crawl/links/rules.js';
 import { html, links, redirect, reply, startSite } from '../support/site.js';
 import { crawlSite, numbered, slowly } from './support.js';
 

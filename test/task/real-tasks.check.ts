@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { RuleSet } from '../../src/crawl/rules.js';
+import { RuleSet } from '../../src/crawl/links/rules.js';
 import { convertTask } from '../../src/task/convert.js';
 import { loadTask } from '../../src/task/load.js';
 import { REFERENCE_DATA } from '../support/installed.js';

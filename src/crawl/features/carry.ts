@@ -3,8 +3,8 @@ import { detached, type Fields, isEmpty, squeeze } from '../../extract/values.js
 import { trimOldest } from '../../http/trim-oldest.js';
 import type { Json } from '../../json.js';
 import type { Value } from '../../sinks/sink.js';
-import type { BuiltIn, BuiltInContext } from '../built-ins.js';
-import type { HookedPage } from '../hooked-page.js';
+import type { HookedPage } from '../plugins/hooked-page.js';
+import type { BuiltIn, BuiltInContext } from './built-in.js';
 import { compileForRules, placedLinks } from './page-links.js';
 
 const MAX_COMPILED = 1000;

@@ -1,8 +1,8 @@
 import { compile, type JSONPathNode, type JSONPathQuery, type JSONValue } from 'json-p3';
 import { LinkResolver } from '../../http/url.js';
-import type { BuiltIn, BuiltInContext } from '../built-ins.js';
-import type { HookedPage } from '../hooked-page.js';
-import type { Lead } from '../reading.js';
+import type { Lead } from '../pages/reading.js';
+import type { HookedPage } from '../plugins/hooked-page.js';
+import type { BuiltIn, BuiltInContext } from './built-in.js';
 import { compileForRules, warnOnce } from './page-links.js';
 
 /** Adds the links that a rule's `jsonLinks` find in a JSON response. */

@@ -1,6 +1,6 @@
 import { compileSelector } from '../../html/selector.js';
 import { isAttribute, ownerElement } from '../../html/xpath/nodes.js';
-import type { BuiltIn, BuiltInContext } from '../built-ins.js';
+import type { BuiltIn, BuiltInContext } from './built-in.js';
 import { compileForRules, placedLinks, warnOnce } from './page-links.js';
 
 /** Narrows a page's links to those inside its rule's `linksWithin`. */

@@ -3,9 +3,9 @@ import { linksInTree } from '../../html/tree-links.js';
 import { LinkResolver } from '../../http/url.js';
 import type { Logger } from '../../logger.js';
 import type { CrawlTask, FilterRule } from '../../task/crawl-task.js';
-import type { HookedPage } from '../hooked-page.js';
 import { entriesIn } from '../listings/entries.js';
 import { hasListingRoot } from '../listings/is-listing.js';
+import type { HookedPage } from '../plugins/hooked-page.js';
 
 /** The absolute URL of each link within the nodes `roots`, with the element that it comes from. */
 export function placedLinks(page: HookedPage, roots: number[]): { url: string; node: number }[] {

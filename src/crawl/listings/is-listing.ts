@@ -1,6 +1,6 @@
 // Tells sitemaps and feeds from other pages, cheaply enough to ask of every page.
 import type { Visit } from '../../frontier/frontier.js';
-import type { Reading } from '../reading.js';
+import type { Reading } from '../pages/reading.js';
 
 /** The protocol allows a sitemap 50 MiB, and some go a little over. */
 export const MAX_LISTING_BYTES = 64 * 2 ** 20;

@@ -1,8 +1,9 @@
 // Carries out one sitting of a run: a crawl, with extraction if the task has it, or else an extraction alone.
+
 import { once } from 'node:events';
 import { join } from 'node:path';
 import type { CrawlHooks } from '../../crawl/hooks.js';
-import type { RunOptions } from '../../crawl/options.js';
+import type { RunOptions } from '../../crawl/run-context.js';
 import type { CrawlSummary } from '../../crawl/summary.js';
 import type { Row } from '../../sinks/sink.js';
 import type { Task } from '../../task/task.js';

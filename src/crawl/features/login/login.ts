@@ -4,8 +4,8 @@ import { backOff } from '../../../backoff.js';
 import { RunError } from '../../../errors.js';
 import { HttpError, type HttpResponse } from '../../../http/exchange.js';
 import type { LoginSpec } from '../../../task/crawl-task.js';
-import type { BuiltIn, BuiltInContext } from '../../built-ins.js';
 import type { CrawlControl, CrawlRequest, Steer } from '../../hooks.js';
+import type { BuiltIn, BuiltInContext } from '../built-in.js';
 import { LoginRefused } from './form.js';
 import { Session } from './session.js';
 

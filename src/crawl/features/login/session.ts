@@ -5,7 +5,7 @@ import { isHtml, isText, mediaTypeOf } from '../../../http/media-type.js';
 import { originOf, resolveLocation } from '../../../http/url.js';
 import { JavaRegex } from '../../../java/regex.js';
 import type { CrawlTask, LoginSpec } from '../../../task/crawl-task.js';
-import { isRedirect, MAX_REDIRECTS, nextHop } from '../../redirect.js';
+import { isRedirect, MAX_REDIRECTS, nextHop } from '../../fetch/redirect.js';
 import { type Form, findForm, LoginRefused, mayReceive, showsForm, submissionOf } from './form.js';
 
 type Fetch = (request: HttpRequest) => Promise<HttpResponse>;

@@ -1,8 +1,8 @@
 import pLimit from 'p-limit';
 import { decodeText } from '../../../http/charset.js';
 import { isHtml, mediaTypeOf } from '../../../http/media-type.js';
-import type { BuiltIn, BuiltInContext } from '../../built-ins.js';
 import type { Steer } from '../../hooks.js';
+import type { BuiltIn, BuiltInContext } from '../built-in.js';
 import type { Chromium } from './chromium.js';
 import { Resources } from './resources.js';
 import { Tab } from './tab.js';

@@ -2,8 +2,8 @@
 import { getPublicSuffix } from 'tough-cookie';
 import { HttpError, type HttpRequest, type HttpResponse } from '../../../http/exchange.js';
 import { originOf, resolveLocation } from '../../../http/url.js';
-import type { Network } from '../../network.js';
-import { isRedirect, MAX_REDIRECTS, nextHop } from '../../redirect.js';
+import type { Network } from '../../fetch/network.js';
+import { isRedirect, MAX_REDIRECTS, nextHop } from '../../fetch/redirect.js';
 
 const CACHE_BYTES = 32 * 2 ** 20;
 const CACHE_MS = 10 * 60_000;

@@ -3,7 +3,7 @@
 import { fileError, formatProblem, TaskError } from '../../../errors.js';
 import { normalizeUrl, redactUrl, WEB_ADDRESS } from '../../../http/url.js';
 import type { CrawlTask } from '../../../task/crawl-task.js';
-import type { BuiltIn, BuiltInContext } from '../../built-ins.js';
+import type { BuiltIn, BuiltInContext } from '../built-in.js';
 import { linesOf, type SeedLine } from './lines.js';
 import { wholeLines } from './text.js';
 

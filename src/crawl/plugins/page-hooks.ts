@@ -1,9 +1,9 @@
 // Shows a page to the plugins' page and link hooks.
 
+import type { FoundLink } from '../hooks.js';
+import type { Reading } from '../pages/reading.js';
 import type { HookChain } from './hook-chain.js';
 import { HookedPage } from './hooked-page.js';
-import type { FoundLink } from './hooks.js';
-import type { Reading } from './reading.js';
 
 export class PageHooks {
   constructor(private readonly hooks: HookChain) {}

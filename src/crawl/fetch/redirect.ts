@@ -1,6 +1,6 @@
-import type { Visit } from '../frontier/frontier.js';
-import type { HttpRequest } from '../http/exchange.js';
-import { originOf } from '../http/url.js';
+import type { Visit } from '../../frontier/frontier.js';
+import type { HttpRequest } from '../../http/exchange.js';
+import { originOf } from '../../http/url.js';
 
 export const MAX_REDIRECTS = 20;
 

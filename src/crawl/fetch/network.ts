@@ -1,14 +1,14 @@
 // The crawl's way onto the network. Every request is counted here, and paced with the others to its host.
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { HttpClient } from '../http/client.js';
-import { HttpError, type HttpRequest, type HttpResponse, type SendOptions, type Wanted } from '../http/exchange.js';
-import { aborted } from '../http/faults.js';
-import { hostOf, originOf } from '../http/url.js';
-import type { Logger } from '../logger.js';
-import { countResponse } from './counts.js';
+import type { HttpClient } from '../../http/client.js';
+import { HttpError, type HttpRequest, type HttpResponse, type SendOptions, type Wanted } from '../../http/exchange.js';
+import { aborted } from '../../http/faults.js';
+import { hostOf, originOf } from '../../http/url.js';
+import type { Logger } from '../../logger.js';
+import { countResponse } from '../counts.js';
+import type { CrawlCounts } from '../summary.js';
 import type { Answer, HostPace } from './host-pace.js';
 import type { RobotsGate } from './robots-gate.js';
-import type { CrawlCounts } from './summary.js';
 
 /** A request holds up its page, and so an interruption. It does not sit out a long rest that a host asks for. */
 const LONGEST_WAIT_MS = 30_000;

@@ -1,10 +1,10 @@
 // Each origin's robots.txt, fetched and kept as RFC 9309 says.
-import { HttpError, type HttpRequest, type HttpResponse } from '../http/exchange.js';
-import { parseRobots, type Robots } from '../http/robots.js';
-import { trimOldest } from '../http/trim-oldest.js';
-import { resolveLocation } from '../http/url.js';
+import { HttpError, type HttpRequest, type HttpResponse } from '../../http/exchange.js';
+import { parseRobots, type Robots } from '../../http/robots.js';
+import { trimOldest } from '../../http/trim-oldest.js';
+import { resolveLocation } from '../../http/url.js';
+import type { FailReason } from '../summary.js';
 import { isRedirect } from './redirect.js';
-import type { FailReason } from './summary.js';
 
 const KEEP_MS = 24 * 3600_000;
 const KEEP_UNREACHABLE_MS = 60_000;

@@ -2,14 +2,14 @@
 import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { join } from 'node:path';
-import type { FetchedPage } from '../archive/page.js';
-import { RunError } from '../errors.js';
-import type { Visit } from '../frontier/frontier.js';
-import { type Database, openDatabase } from '../sql/database.js';
-import type { Journal } from '../state/journal.js';
-import { Outbox } from '../state/outbox.js';
-import type { Plan } from './admission.js';
-import type { CrawlRequest, FoundLink } from './hooks.js';
+import type { FetchedPage } from '../../archive/page.js';
+import { RunError } from '../../errors.js';
+import type { Visit } from '../../frontier/frontier.js';
+import { type Database, openDatabase } from '../../sql/database.js';
+import type { Journal } from '../../state/journal.js';
+import { Outbox } from '../../state/outbox.js';
+import type { CrawlRequest, FoundLink } from '../hooks.js';
+import type { Plan } from '../links/admission.js';
 
 const FORMAT_VERSION = 1;
 const BATCH_SIZE = 1000;

@@ -1,28 +1,28 @@
 // What becomes of a page that arrived: its text, its links, the hooks' say, and whether it is stored.
-import type { FetchedPage } from '../archive/page.js';
-import type { Link } from '../frontier/frontier.js';
-import { type PageLinks, scanLinks } from '../html/link-scan.js';
-import { decodeText } from '../http/charset.js';
-import type { HttpResponse } from '../http/exchange.js';
-import { isHtml, isText, isXml, mediaTypeOf } from '../http/media-type.js';
-import { addToTally } from '../tally.js';
-import type { CrawlTask } from '../task/crawl-task.js';
-import type { Plan, Skip } from './admission.js';
-import type { DriftWatch } from './drift-watch.js';
-import type { CrawlRequest, FoundLink } from './hooks.js';
+import type { FetchedPage } from '../../archive/page.js';
+import type { Link } from '../../frontier/frontier.js';
+import { type PageLinks, scanLinks } from '../../html/link-scan.js';
+import { decodeText } from '../../http/charset.js';
+import type { HttpResponse } from '../../http/exchange.js';
+import { isHtml, isText, isXml, mediaTypeOf } from '../../http/media-type.js';
+import { addToTally } from '../../tally.js';
+import type { CrawlTask } from '../../task/crawl-task.js';
+import type { DriftWatch } from '../drift-watch.js';
+import type { CrawlRequest, FoundLink } from '../hooks.js';
+import type { Plan, Skip } from '../links/admission.js';
+import type { LinkFinder } from '../links/link-finder.js';
+import type { StoredLinkSample } from '../links/stored-link-sample.js';
+import { isListing } from '../listings/is-listing.js';
+import type { ListingReader } from '../listings/listing-reader.js';
+import type { Outcome } from '../outcome.js';
+import type { PageHooks } from '../plugins/page-hooks.js';
+import type { ScanPool } from '../scan/scan-pool.js';
+import type { Job } from '../scheduler.js';
+import type { CrawlCounts } from '../summary.js';
 import type { HostBudget } from './host-budget.js';
-import type { LinkFinder } from './link-finder.js';
-import { isListing } from './listings/is-listing.js';
-import type { ListingReader } from './listings/listing-reader.js';
-import type { Outcome } from './outcome.js';
-import type { PageHooks } from './page-hooks.js';
 import type { PageStore } from './page-store.js';
 import type { Reading } from './reading.js';
 import type { Recrawl, Sighting } from './recrawl.js';
-import type { ScanPool } from './scan/scan-pool.js';
-import type { Job } from './scheduler.js';
-import type { StoredLinkSample } from './stored-link-sample.js';
-import type { CrawlCounts } from './summary.js';
 import { isStorable } from './wanted-types.js';
 
 export interface PageHandlerParts {

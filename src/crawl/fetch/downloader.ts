@@ -1,16 +1,16 @@
 // One request of a job, through the plugins' middleware and onto the network.
 import { rm } from 'node:fs/promises';
-import { HttpError, type HttpRequest, type HttpResponse, type SendOptions, type Wanted } from '../http/exchange.js';
-import { normalizeUrl } from '../http/url.js';
+import { HttpError, type HttpRequest, type HttpResponse, type SendOptions, type Wanted } from '../../http/exchange.js';
+import { normalizeUrl } from '../../http/url.js';
+import type { CrawlRequest, Steer } from '../hooks.js';
+import { MAX_LISTING_BYTES } from '../listings/is-listing.js';
+import type { Outcome } from '../outcome.js';
+import { firstSteer, type HookChain } from '../plugins/hook-chain.js';
+import type { Job } from '../scheduler.js';
 import { isChallenge } from './challenge.js';
-import { firstSteer, type HookChain } from './hook-chain.js';
-import type { CrawlRequest, Steer } from './hooks.js';
 import type { HostPace } from './host-pace.js';
-import { MAX_LISTING_BYTES } from './listings/is-listing.js';
 import type { Network } from './network.js';
-import type { Outcome } from './outcome.js';
 import { lowerCaseNames } from './request-shape.js';
-import type { Job } from './scheduler.js';
 
 /** A plugin that puts a request off this often is in a loop. */
 const MAX_RESCHEDULES = 20;

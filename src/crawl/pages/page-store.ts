@@ -1,15 +1,15 @@
 // Hands a page to everything that keeps it: the savers, the extraction and the history.
 import { rm } from 'node:fs/promises';
-import { toArchivedPage } from '../archive/archived-page.js';
-import type { FetchedPage, Saver } from '../archive/page.js';
-import type { Extraction } from '../extract/extraction.js';
-import type { PageResult } from '../extract/page-result.js';
-import type { Visit } from '../frontier/frontier.js';
-import type { HttpResponse } from '../http/exchange.js';
-import type { Memory } from '../memory/memory.js';
-import type { Mark, Output } from '../state/output.js';
-import { rememberedAs } from './admission.js';
-import type { Topic } from './topic.js';
+import { toArchivedPage } from '../../archive/archived-page.js';
+import type { FetchedPage, Saver } from '../../archive/page.js';
+import type { Extraction } from '../../extract/extraction.js';
+import type { PageResult } from '../../extract/page-result.js';
+import type { Visit } from '../../frontier/frontier.js';
+import type { HttpResponse } from '../../http/exchange.js';
+import type { Memory } from '../../memory/memory.js';
+import type { Mark, Output } from '../../state/output.js';
+import type { Topic } from '../features/topic.js';
+import { rememberedAs } from '../links/admission.js';
 
 export interface PageStoreParts {
   savers: Saver[];

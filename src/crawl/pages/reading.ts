@@ -1,8 +1,8 @@
-import type { FetchedPage } from '../archive/page.js';
-import type { PageLinks } from '../html/link-scan.js';
-import type { Plan, Skip } from './admission.js';
-import type { CrawlRequest, FoundLink } from './hooks.js';
-import type { Job } from './scheduler.js';
+import type { FetchedPage } from '../../archive/page.js';
+import type { PageLinks } from '../../html/link-scan.js';
+import type { CrawlRequest, FoundLink } from '../hooks.js';
+import type { Plan, Skip } from '../links/admission.js';
+import type { Job } from '../scheduler.js';
 
 /** A link with what only built-in plugins may say of it. */
 export interface Lead extends FoundLink {

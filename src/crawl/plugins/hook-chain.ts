@@ -1,10 +1,10 @@
 // Calls the hooks of every plugin in order, and names the one that fails.
-import { LimitError, RunError, TaskError } from '../errors.js';
-import { HttpError } from '../http/exchange.js';
-import type { Logger } from '../logger.js';
-import { nearestName } from '../nearest-name.js';
-import { type LoadedPlugin, PluginError } from '../plugins/load.js';
-import type { CrawlHooks, Steer } from './hooks.js';
+import { LimitError, RunError, TaskError } from '../../errors.js';
+import { HttpError } from '../../http/exchange.js';
+import type { Logger } from '../../logger.js';
+import { nearestName } from '../../nearest-name.js';
+import { type LoadedPlugin, PluginError } from '../../plugins/load.js';
+import type { CrawlHooks, Steer } from '../hooks.js';
 
 export const HOOK_NAMES = [
   'onStart',

@@ -1,9 +1,9 @@
-import { doubledMs } from '../backoff.js';
-import { HttpError, type HttpResponse } from '../http/exchange.js';
-import { retryAfterMs } from '../http/retry-after.js';
-import type { Outcome } from './outcome.js';
-import type { Job } from './scheduler.js';
-import type { CrawlCounts, FailReason } from './summary.js';
+import { doubledMs } from '../../backoff.js';
+import { HttpError, type HttpResponse } from '../../http/exchange.js';
+import { retryAfterMs } from '../../http/retry-after.js';
+import type { Outcome } from '../outcome.js';
+import type { Job } from '../scheduler.js';
+import type { CrawlCounts, FailReason } from '../summary.js';
 
 const FIRST_BACKOFF_MS = 500;
 const LONGEST_BACKOFF_MS = 60_000;

@@ -1,5 +1,5 @@
-import type { HttpRequest } from '../http/exchange.js';
-import type { RequestShape } from '../task/crawl-task.js';
+import type { HttpRequest } from '../../http/exchange.js';
+import type { RequestShape } from '../../task/crawl-task.js';
 
 type Shape = Pick<HttpRequest, 'method' | 'headers' | 'body'>;
 

@@ -1,6 +1,6 @@
 // The Java program followed the links of STORE pages, and some tasks rely on it. A sample of those links shows
 // whether this task is one of them.
-import type { Frontier } from '../frontier/frontier.js';
+import type { Frontier } from '../../frontier/frontier.js';
 import type { Admission } from './admission.js';
 
 const FIRST_PAGES = 50;

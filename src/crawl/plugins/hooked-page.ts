@@ -1,8 +1,8 @@
-import { toArchivedPage } from '../archive/archived-page.js';
-import { PageView } from '../extract/page-view.js';
-import type { HttpResponse } from '../http/exchange.js';
-import type { CrawlPage, CrawlRequest } from './hooks.js';
-import type { Lead, Reading } from './reading.js';
+import { toArchivedPage } from '../../archive/archived-page.js';
+import { PageView } from '../../extract/page-view.js';
+import type { HttpResponse } from '../../http/exchange.js';
+import type { CrawlPage, CrawlRequest } from '../hooks.js';
+import type { Lead, Reading } from '../pages/reading.js';
 
 /** The page that hooks are given. Built-in plugins may also use its `reading` and its tree. */
 export class HookedPage extends PageView implements CrawlPage {

@@ -1,5 +1,5 @@
-import { openReplay } from '../archive/replay.js';
-import type { CrawlHooks } from './hooks.js';
+import { openReplay } from '../../archive/replay.js';
+import type { CrawlHooks } from '../hooks.js';
 
 /** Answers every request from archives, so that none reaches the network. */
 export async function replayPlugin(paths: string[]): Promise<CrawlHooks> {

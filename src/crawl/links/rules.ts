@@ -1,5 +1,5 @@
-import { UrlPattern } from '../java/url-pattern.js';
-import type { Action, FilterRule } from '../task/crawl-task.js';
+import { UrlPattern } from '../../java/url-pattern.js';
+import type { Action, FilterRule } from '../../task/crawl-task.js';
 
 interface Candidate {
   index: number;

@@ -1,4 +1,4 @@
-import type { Outcome } from './outcome.js';
+import type { Outcome } from '../outcome.js';
 
 const RECHECK_MS = 50;
 

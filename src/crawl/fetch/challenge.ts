@@ -1,4 +1,4 @@
-import type { HttpResponse } from '../http/exchange.js';
+import type { HttpResponse } from '../../http/exchange.js';
 
 const SEARCHED_BYTES = 64 << 10;
 /** An ordinary page may have a CAPTCHA on its comment form, so with a 200 only the title counts. */

@@ -1,16 +1,16 @@
 // Decides which URLs enter the frontier, and what is done with each.
-import { LimitError } from '../errors.js';
-import type { Frontier, Link, Visit } from '../frontier/frontier.js';
-import { compileIgnoredParams, dedupeKey } from '../http/dedupe-key.js';
-import type { Memory } from '../memory/memory.js';
-import { fingerprint, newFingerprint } from '../state/fingerprint.js';
-import { FingerprintSet } from '../state/fingerprint-set.js';
-import { digestOf } from '../state/state-dir.js';
-import { addToTally } from '../tally.js';
-import type { CrawlTask, FilterRule } from '../task/crawl-task.js';
-import type { DriftWatch } from './drift-watch.js';
+import { LimitError } from '../../errors.js';
+import type { Frontier, Link, Visit } from '../../frontier/frontier.js';
+import { compileIgnoredParams, dedupeKey } from '../../http/dedupe-key.js';
+import type { Memory } from '../../memory/memory.js';
+import { fingerprint, newFingerprint } from '../../state/fingerprint.js';
+import { FingerprintSet } from '../../state/fingerprint-set.js';
+import { digestOf } from '../../state/state-dir.js';
+import { addToTally } from '../../tally.js';
+import type { CrawlTask, FilterRule } from '../../task/crawl-task.js';
+import type { DriftWatch } from '../drift-watch.js';
+import type { CrawlCounts, SkipReason } from '../summary.js';
 import { describeRule, RuleSet, stores } from './rules.js';
-import type { CrawlCounts, SkipReason } from './summary.js';
 import { repeatedSegment } from './traps.js';
 
 /** Refused URLs are remembered only so that each is judged and counted once. Past this many, some count twice. */

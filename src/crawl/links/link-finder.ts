@@ -1,14 +1,14 @@
 // From a page to the links that the rules admit.
-import type { FetchedPage } from '../archive/page.js';
-import type { Link, Visit } from '../frontier/frontier.js';
-import { refreshUrl } from '../html/link-rules.js';
-import { type PageLinks, scanLinks } from '../html/link-scan.js';
-import { absoluteUrl, LinkResolver, resolveLocation } from '../http/url.js';
-import type { CrawlTask } from '../task/crawl-task.js';
+import type { FetchedPage } from '../../archive/page.js';
+import type { Link, Visit } from '../../frontier/frontier.js';
+import { refreshUrl } from '../../html/link-rules.js';
+import { type PageLinks, scanLinks } from '../../html/link-scan.js';
+import { absoluteUrl, LinkResolver, resolveLocation } from '../../http/url.js';
+import type { CrawlTask } from '../../task/crawl-task.js';
+import { lowerCaseNames } from '../fetch/request-shape.js';
+import type { FoundLink } from '../hooks.js';
+import type { Lead } from '../pages/reading.js';
 import type { Admission } from './admission.js';
-import type { FoundLink } from './hooks.js';
-import type { Lead } from './reading.js';
-import { lowerCaseNames } from './request-shape.js';
 
 export class LinkFinder {
   private readonly resolver = new LinkResolver();

@@ -1,17 +1,18 @@
 // The topic crawl: only pages whose title or main text has one of the words are stored.
+
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { FetchedPage } from '../archive/page.js';
-import { readArticle } from '../html/article/article.js';
-import type { Logger } from '../logger.js';
-import { AppendFile } from '../state/append-file.js';
-import type { Journal } from '../state/journal.js';
-import type { TopicSpec } from '../task/crawl-task.js';
-import type { HookedPage } from './hooked-page.js';
-import type { CrawlHooks } from './hooks.js';
-import type { CrawlCounts } from './summary.js';
+import type { FetchedPage } from '../../archive/page.js';
+import { readArticle } from '../../html/article/article.js';
+import type { Logger } from '../../logger.js';
+import { AppendFile } from '../../state/append-file.js';
+import type { Journal } from '../../state/journal.js';
+import type { TopicSpec } from '../../task/crawl-task.js';
+import type { HookedPage } from '../plugins/hooked-page.js';
+import type { CrawlCounts } from '../summary.js';
+import type { BuiltIn } from './built-in.js';
 
-export class Topic implements CrawlHooks<HookedPage> {
+export class Topic implements BuiltIn {
   readonly name = 'topic';
   /** The matches so far, for the report. */
   private readonly matches: AppendFile;
@@ -42,7 +43,7 @@ export class Topic implements CrawlHooks<HookedPage> {
   async writeReport(counts: CrawlCounts, logger: Logger): Promise<string | undefined> {
     const { report, words } = this.spec;
     if (report === undefined) return undefined;
-    const { writeTopicReport } = await import('../report/topic-pdf.js');
+    const { writeTopicReport } = await import('../../report/topic-pdf.js');
     const lines = readFileSync(this.matches.path, 'utf8').split('\n').filter(Boolean);
     const examined = counts.stored + (counts.skipped['off-topic']?.count ?? 0);
     const matches = lines.map((line) => JSON.parse(line));

@@ -1,0 +1,75 @@
+// Opens the parts of a crawl that live in other folders.
+
+import { mkdirSync, rmSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { openSaver } from '../archive/open-saver.js';
+import type { Saver } from '../archive/page.js';
+import type { Extraction } from '../extract/extraction.js';
+import type { RecordHooks } from '../extract/hooks.js';
+import type { Frontier } from '../frontier/frontier.js';
+import { LocalFrontier } from '../frontier/local-frontier.js';
+import { type HttpClient, openHttpClient } from '../http/client.js';
+import { type Memory, openMemory } from '../memory/memory.js';
+import { frontierPath, type RunContext } from './run-context.js';
+
+/** A replay is a trial: it neither skips what real runs stored, nor makes them skip anything. */
+const NO_MEMORY: Memory = { has: () => false, remember: () => {}, rememberTopicMatch: () => {} };
+
+export async function openRemembered({ task, journal, logger, signal, shared, replay }: RunContext): Promise<Memory> {
+  return replay ? NO_MEMORY : openMemory(task, { journal, logger, signal, sharedRun: shared?.runId });
+}
+
+export async function openClient({
+  task,
+  journal,
+  logger,
+  lookup,
+  trustedSeeds = [],
+  onClose,
+}: RunContext): Promise<HttpClient> {
+  const spoolDir = join(journal.dir, 'spool');
+  rmSync(spoolDir, { recursive: true, force: true });
+  mkdirSync(spoolDir);
+  const seeds = [
+    ...task.seeds.map(({ url }) => url),
+    ...task.sitemaps,
+    ...trustedSeeds,
+    ...(task.login ? [task.login.url] : []),
+  ];
+  const client = await openHttpClient(task, { seeds, logger, lookup, spoolDir });
+  onClose(async () => {
+    await client.close();
+    rmSync(spoolDir, { recursive: true, force: true });
+  });
+  return client;
+}
+
+export async function openFrontier({ task, journal, shared, retryFailed }: RunContext): Promise<Frontier> {
+  return (
+    shared?.openFrontier(journal) ??
+    new LocalFrontier(frontierPath(journal), { maxDepth: task.maxDepth, order: task.order, retryFailed })
+  );
+}
+
+export async function openSavers({ task, journal, logger }: RunContext): Promise<Saver[]> {
+  const savers: Saver[] = [];
+  for (const spec of task.savers) {
+    if (spec.type === 'plugin') continue;
+    const key = `${spec.type} ${resolve(spec.baseDir)}${'taskName' in spec ? ` ${spec.taskName}` : ''}`;
+    savers.push(journal.attach(key, await openSaver(spec, { mark: journal.markOf(key), logger, dir: journal.dir })));
+  }
+  return savers;
+}
+
+export async function openRows(
+  { whole, journal, logger, signal, stdout, shared, loaded }: RunContext,
+  retrying: boolean,
+): Promise<Extraction> {
+  const { openExtraction } = await import('../extract/extraction.js');
+  const pipelines = loaded.flatMap(({ name, instance }): RecordHooks[] =>
+    instance.onRecord ? [{ name, onRecord: instance.onRecord.bind(instance) }] : [],
+  );
+  // A retry adds to the rows of the run that it completes.
+  const sinks = whole.extract?.sinks.map((sink) => (retrying && 'append' in sink ? { ...sink, append: true } : sink));
+  return openExtraction(whole, { sinks, journal, logger, signal, stdout, pipelines, sharedRun: shared?.runId });
+}

@@ -1,0 +1,37 @@
+// What one call of `crawl` was given, and what it has made of that.
+import { join } from 'node:path';
+import type { Frontier } from '../frontier/frontier.js';
+import type { Lookup } from '../http/dns-cache.js';
+import type { Logger } from '../logger.js';
+import type { LoadedPlugin } from '../plugins/load.js';
+import type { Journal } from '../state/journal.js';
+import type { CrawlTask } from '../task/crawl-task.js';
+import type { Task } from '../task/task.js';
+import type { CrawlHooks } from './hooks.js';
+import type { CrawlOptions } from './options.js';
+
+/** What only the project's own code may set. */
+export interface RunOptions extends CrawlOptions {
+  /** Where the drift alarm keeps its reports, if not in the state folder. */
+  reportDir?: string;
+  /** Stands in for the system's resolver. */
+  lookup?: Lookup;
+  /** URLs that count as seeds for the address guard and the task's credentials, and are not crawled. */
+  trustedSeeds?: string[];
+  /** Makes this process one of several that share a run. */
+  shared?: { runId: string; openFrontier(journal: Journal): Promise<Frontier> };
+}
+
+export interface RunContext extends RunOptions {
+  whole: Task;
+  task: CrawlTask;
+  stateDir: string;
+  journal: Journal;
+  logger: Logger;
+  /** The user's plugins. */
+  loaded: LoadedPlugin<CrawlHooks>[];
+  /** Registers what must be closed after the journal, even if the assembly fails half way. */
+  onClose(close: () => Promise<void>): void;
+}
+
+export const frontierPath = (journal: Journal): string => join(journal.dir, 'frontier');
