@@ -4,7 +4,7 @@ import { createRequire } from 'node:module';
 import { dirname } from 'node:path';
 import { fileError } from '../errors.js';
 import type { Logger } from '../logger.js';
-import type { LogOptions } from './options.js';
+import type { LogOptions } from './options/common.js';
 import { printable } from './terminal.js';
 
 const LEVELS = ['debug', 'info', 'warn', 'error', 'fatal'];

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import type { ArchiveOptions } from '../archive-actions.js';
+import type { ArchiveOptions } from '../actions/archive.js';
 
 const ARCHIVES = '.pages or WARC files, or folders of them';
 
@@ -13,7 +13,7 @@ Examples:
 
 export function define(command: Command): void {
   command.description('List, count, print, verify and convert the pages in archives.').addHelpText('after', EXAMPLES);
-  const actions = (): Promise<typeof import('../archive-actions.js')> => import('../archive-actions.js');
+  const actions = (): Promise<typeof import('../actions/archive.js')> => import('../actions/archive.js');
   const subcommand = (name: string, description: string): Command => {
     const examples = EXAMPLES.split('\n').filter((line) => !line.startsWith(' ') || line.includes(` ${name} `));
     return command.command(name).description(description).addHelpText('after', examples.join('\n'));

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { formatProblem, UsageError } from '../../errors.js';
-import { type DefineOptions, defineOption } from '../options.js';
+import { type DefineOptions, defineOption } from '../options/common.js';
 import { counted, EXIT, print, printError } from '../terminal.js';
 
 const EXAMPLES = `

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { type DefineOptions, defineOption } from '../options.js';
+import { type DefineOptions, defineOption } from '../options/common.js';
 import { print } from '../terminal.js';
 
 const EXAMPLES = `

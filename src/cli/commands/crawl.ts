@@ -1,7 +1,6 @@
 import { type Command, Option } from 'commander';
-import { leaseOption, redisOption } from '../cluster-options.js';
-import { acceptDriftOption, failOnDriftOption } from '../drift.js';
-import { defineOption, logFileOption, logLevelOption } from '../options.js';
+import { leaseOption, redisOption } from '../options/cluster.js';
+import { addRunFlags } from '../options/run-flags.js';
 
 const EXAMPLES = `
 An interrupted crawl carries on when the same command is run again.
@@ -22,12 +21,8 @@ export function define(command: Command): void {
     .addOption(new Option('--retry-failed', 'try again the URLs that the last run failed on').conflicts('fresh'))
     .option('--replay <archive>', 'answer from an archive, or a folder of them, and not from the network')
     .addOption(redisOption('share the crawl with all who run the same command').conflicts('replay'))
-    .addOption(leaseOption())
-    .addOption(failOnDriftOption())
-    .addOption(acceptDriftOption())
-    .addOption(defineOption())
-    .addOption(logLevelOption())
-    .addOption(logFileOption())
+    .addOption(leaseOption());
+  addRunFlags(command)
     .addHelpText('after', EXAMPLES)
-    .action(async (files, options) => (await import('../run-crawls.js')).runCrawls(files, options));
+    .action(async (files, options) => (await import('../actions/crawl.js')).runCrawls(files, options));
 }

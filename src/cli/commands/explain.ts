@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { UsageError } from '../../errors.js';
 import type { CrawlTask } from '../../task/crawl-task.js';
-import { type DefineOptions, defineOption } from '../options.js';
+import { type DefineOptions, defineOption } from '../options/common.js';
 import { print } from '../terminal.js';
 
 const EXAMPLES = `

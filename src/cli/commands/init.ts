@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { positiveInteger } from '../options.js';
+import { positiveInteger } from '../options/common.js';
 
 const EXAMPLES = `
 Start from a page that lists what you want: a front page, or one section's.
@@ -17,7 +17,7 @@ export function define(command: Command): void {
     .option('--pages <count>', 'the most pages to sample', positiveInteger, 40)
     .option('--delay <ms>', 'the time between requests, now and in the task (default: 200)', milliseconds)
     .addHelpText('after', EXAMPLES)
-    .action(async (url, options) => (await import('../run-init.js')).runInit(url, options));
+    .action(async (url, options) => (await import('../actions/init.js')).runInit(url, options));
 }
 
 function milliseconds(text: string): number {

@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import type * as actions from '../job/actions.js';
-import { defineOption, positiveInteger } from '../options.js';
-import { dataDirOption } from '../server-options.js';
+import { defineOption, positiveInteger } from '../options/common.js';
+import { dataDirOption } from '../options/server.js';
 
 const EXAMPLES = `
 These commands talk to a running "crawlerengine serve". They find its address and token in its data folder.

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { type DefineOptions, defineOption } from '../options.js';
+import { defineOption } from '../options/common.js';
 
 const EXAMPLES = `
 Give each value as it stands on the first page; the start of a long text is enough.
@@ -12,11 +12,6 @@ Examples:
   crawlerengine learn https://example.org/shop/ --field name='Blue kettle' --field price=24.90
   crawlerengine learn story.html --field tags:list=transport --field body='The old bridge was...'`;
 
-export interface LearnOptions extends DefineOptions {
-  field: string[];
-  task?: string;
-}
-
 export function define(command: Command): void {
   command
     .description('Write the JHQL that finds the values that you point out on a page.')
@@ -25,8 +20,8 @@ export function define(command: Command): void {
     .option('--task <file>', "fetch the pages with this task's headers, cookies and proxies")
     .addOption(defineOption())
     .addHelpText('after', EXAMPLES)
-    .action(async (pages: string[], options: LearnOptions) => {
-      const { runLearn } = await import('../run-learn.js');
+    .action(async (pages: string[], options) => {
+      const { runLearn } = await import('../actions/learn.js');
       await runLearn(pages, options);
     });
 }

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { type DefineOptions, defineOption } from '../options.js';
+import { defineOption } from '../options/common.js';
 
 const EXAMPLES = `
 The archives must share some pages: the same URLs, before and after the site changed.
@@ -10,10 +10,6 @@ Examples:
   crawlerengine repair news.yaml old-pages new-pages > fix.diff && git apply fix.diff
   crawlerengine repair news.spring.xml march.pages april.warc.gz --write`;
 
-export interface RepairOptions extends DefineOptions {
-  write?: boolean;
-}
-
 export function define(command: Command): void {
   command
     .description("Propose new extraction rules, as a diff, for the fields that a site's new layout broke.")
@@ -23,8 +19,8 @@ export function define(command: Command): void {
     .option('--write', 'make the change in the task file too')
     .addOption(defineOption())
     .addHelpText('after', EXAMPLES)
-    .action(async (task: string, oldArchive: string, newArchive: string, options: RepairOptions) => {
-      const { runRepair } = await import('../run-repair.js');
+    .action(async (task: string, oldArchive: string, newArchive: string, options) => {
+      const { runRepair } = await import('../actions/repair.js');
       await runRepair(task, oldArchive, newArchive, options);
     });
 }

@@ -1,8 +1,8 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { type AllowOptions, addAllowOptions, allowancesOf } from '../allow-options.js';
-import { type ClusterOptions, leaseOption, redisOption } from '../cluster-options.js';
-import { type LogOptions, logFileOption, logLevelOption, positiveInteger } from '../options.js';
-import { DEFAULT_PORT, dataDirOption } from '../server-options.js';
+import { type AllowOptions, addAllowOptions, allowancesOf } from '../options/allow.js';
+import { type ClusterOptions, leaseOption, redisOption } from '../options/cluster.js';
+import { type LogOptions, logFileOption, logLevelOption, positiveInteger } from '../options/common.js';
+import { DEFAULT_PORT, dataDirOption } from '../options/server.js';
 import { printError } from '../terminal.js';
 
 interface Options extends AllowOptions, ClusterOptions, LogOptions {

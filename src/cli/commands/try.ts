@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { defineOption } from '../options.js';
+import { defineOption } from '../options/common.js';
 
 const EXAMPLES = `
 Nothing is stored. A URL is fetched once, with the task's settings.
@@ -19,5 +19,5 @@ export function define(command: Command): void {
     .option('--watch', 'try again whenever the task is saved')
     .addOption(defineOption())
     .addHelpText('after', EXAMPLES)
-    .action(async (task, page, options) => (await import('../run-try.js')).runTry(task, page, options));
+    .action(async (task, page, options) => (await import('../actions/try.js')).runTry(task, page, options));
 }

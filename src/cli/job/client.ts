@@ -6,7 +6,7 @@ import { text } from 'node:stream/consumers';
 import { findAddress, findToken } from '../../console/access.js';
 import { codeOf, messageOf, type Problem, RunError, UsageError } from '../../errors.js';
 import { dataFolderAt } from '../../jobs/data-folder.js';
-import { DEFAULT_PORT } from '../server-options.js';
+import { DEFAULT_PORT } from '../options/server.js';
 
 const PATIENCE_MS = 60_000;
 

@@ -1,7 +1,7 @@
 // Turns the options of `job add` into the API's description of a job.
 import { UsageError } from '../../errors.js';
 import type { Edge, Schedule } from '../../jobs/job.js';
-import type { DefineOptions } from '../options.js';
+import type { DefineOptions } from '../options/common.js';
 
 export interface AddOptions extends DefineOptions {
   name?: string;

@@ -1,8 +1,8 @@
 // Jobs and runs as text. Times are in the reader's zone.
 import type { Edge, Job, LogLine, Trigger } from '../../jobs/job.js';
 import type { JobDetail, JobView, RunDetail, RunView } from '../../jobs/queries.js';
-import { extractSummaryLines } from '../extract-summary.js';
-import { tallyLines } from '../tally-lines.js';
+import { extractSummaryLines } from '../lines/extract-summary.js';
+import { tallyLines } from '../lines/tally.js';
 import { counted, grouped } from '../terminal.js';
 
 export function jobTable(jobs: JobView[]): string {

@@ -1,8 +1,8 @@
-import type { CrawlSummary } from '../crawl/summary.js';
-import type { ProxyHealth } from '../http/proxy-pool.js';
+import type { CrawlSummary } from '../../crawl/summary.js';
+import type { ProxyHealth } from '../../http/proxy-pool.js';
+import { counted, grouped } from '../terminal.js';
 import { driftLines } from './drift.js';
-import { tallyLines } from './tally-lines.js';
-import { counted, grouped } from './terminal.js';
+import { tallyLines } from './tally.js';
 
 /** The closing summary of a crawl. */
 export async function crawlSummaryLines(summary: CrawlSummary): Promise<string[]> {

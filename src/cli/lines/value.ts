@@ -1,6 +1,6 @@
-import { isFields, squeeze } from '../extract/values.js';
-import type { Value } from '../sinks/sink.js';
-import { grouped } from './terminal.js';
+import { isFields, squeeze } from '../../extract/values.js';
+import type { Value } from '../../sinks/sink.js';
+import { grouped } from '../terminal.js';
 
 const SHOWN_LENGTH = 80;
 const SHOWN_ITEMS = 3;

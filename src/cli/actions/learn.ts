@@ -1,19 +1,24 @@
-import { parseExamples } from '../authoring/learn/examples.js';
-import { type Lesson, learn } from '../authoring/learn/learn.js';
-import { obtainPages } from '../authoring/obtain-page.js';
-import { isEmpty, isFields } from '../extract/values.js';
-import { redactUrl } from '../http/url.js';
-import type { Value } from '../sinks/sink.js';
-import type { LearnOptions } from './commands/learn.js';
-import { counted, EXIT, print, printError } from './terminal.js';
-import { briefly } from './value-brief.js';
+import { parseExamples } from '../../authoring/learn/examples.js';
+import { type Lesson, learn } from '../../authoring/learn/learn.js';
+import { obtainPages } from '../../authoring/obtain-page.js';
+import { isEmpty, isFields } from '../../extract/values.js';
+import { redactUrl } from '../../http/url.js';
+import type { Value } from '../../sinks/sink.js';
+import { briefly } from '../lines/value.js';
+import type { DefineOptions } from '../options/common.js';
+import { counted, EXIT, print, printError } from '../terminal.js';
+
+interface Options extends DefineOptions {
+  field: string[];
+  task?: string;
+}
 
 const SHOWN_ITEMS = 3;
 
-export async function runLearn(sources: string[], options: LearnOptions): Promise<void> {
+export async function runLearn(sources: string[], options: Options): Promise<void> {
   const examples = parseExamples(options.field);
   const task =
-    options.task === undefined ? undefined : await (await import('../task/load.js')).loadTask(options.task, options);
+    options.task === undefined ? undefined : await (await import('../../task/load.js')).loadTask(options.task, options);
   const lesson = learn(await obtainPages(sources, { task }), examples);
   const names = sources.map((source) => (/^https?:/i.test(source) ? redactUrl(source) : source));
   if (lesson.expression !== undefined) {

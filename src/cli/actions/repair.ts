@@ -1,16 +1,20 @@
 import { chmodSync, realpathSync, statSync } from 'node:fs';
-import { type Damage, listArchives } from '../archive/read-archives.js';
-import { patchFolder, unifiedDiff } from '../authoring/repair/edit/patch.js';
-import { changeFiles, type FileChange, openTaskFiles } from '../authoring/repair/edit/task-files.js';
-import { type FieldReport, type RuleReport, repair, repairableOf } from '../authoring/repair/repair.js';
-import type { Status } from '../authoring/repair/verdict.js';
-import { UsageError } from '../errors.js';
-import { isEmpty } from '../extract/values.js';
-import { replaceFile } from '../state/durable.js';
-import { decodeTask } from '../task/decode.js';
-import type { RepairOptions } from './commands/repair.js';
-import { counted, EXIT, grouped, print, printError } from './terminal.js';
-import { briefly } from './value-brief.js';
+import { type Damage, listArchives } from '../../archive/read-archives.js';
+import { patchFolder, unifiedDiff } from '../../authoring/repair/edit/patch.js';
+import { changeFiles, type FileChange, openTaskFiles } from '../../authoring/repair/edit/task-files.js';
+import { type FieldReport, type RuleReport, repair, repairableOf } from '../../authoring/repair/repair.js';
+import type { Status } from '../../authoring/repair/verdict.js';
+import { UsageError } from '../../errors.js';
+import { isEmpty } from '../../extract/values.js';
+import { replaceFile } from '../../state/durable.js';
+import { decodeTask } from '../../task/decode.js';
+import { briefly } from '../lines/value.js';
+import type { DefineOptions } from '../options/common.js';
+import { counted, EXIT, grouped, print, printError } from '../terminal.js';
+
+interface Options extends DefineOptions {
+  write?: boolean;
+}
 
 const VERDICTS: Record<Status, string> = {
   works: 'works',
@@ -20,12 +24,7 @@ const VERDICTS: Record<Status, string> = {
   unused: 'never filled',
 };
 
-export async function runRepair(
-  path: string,
-  oldArchive: string,
-  newArchive: string,
-  options: RepairOptions,
-): Promise<void> {
+export async function runRepair(path: string, oldArchive: string, newArchive: string, options: Options): Promise<void> {
   const task = await openTaskFiles(path, options);
   refuseOverlap(oldArchive, newArchive);
   const onDamage = ({ file, offset, message }: Damage): void => printError(`${file}, byte ${offset}: ${message}`);
@@ -124,7 +123,7 @@ function brokenLine(field: FieldReport, { rule }: RuleReport): string {
   return `Could not repair ${nameOf(field)} of ${rule.table}: ${reason}.`;
 }
 
-function outcomeLines(changes: FileChange[], { write: isWritten }: RepairOptions): string[] {
+function outcomeLines(changes: FileChange[], { write: isWritten }: Options): string[] {
   if (changes.length === 0) return [];
   const files = changes.map(({ file }) => file).join(' and ');
   if (isWritten) return [`Changed ${files}.`];

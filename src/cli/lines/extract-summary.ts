@@ -1,7 +1,7 @@
-import type { ExtractTotals, RuleYield } from '../extract/summary.js';
-import type { SinkReport } from '../sinks/sink.js';
-import { tallyLines } from './tally-lines.js';
-import { counted, grouped } from './terminal.js';
+import type { ExtractTotals, RuleYield } from '../../extract/summary.js';
+import type { SinkReport } from '../../sinks/sink.js';
+import { counted, grouped } from '../terminal.js';
+import { tallyLines } from './tally.js';
 
 const MAX_FIELDS_SHOWN = 40;
 

@@ -1,5 +1,5 @@
-import { type Count, type Tally, totalOf } from '../tally.js';
-import { grouped } from './terminal.js';
+import { type Count, type Tally, totalOf } from '../../tally.js';
+import { grouped } from '../terminal.js';
 
 const MAX_URL_SHOWN = 200;
 

@@ -1,15 +1,15 @@
 import { statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { ArchivedPage } from '../archive/page.js';
-import { listArchives, readArchives } from '../archive/read-archives.js';
-import { isWebAddress, type ObtainOptions, obtainPages, webAddressOf } from '../authoring/obtain-page.js';
-import { tryPage } from '../authoring/try-page.js';
-import { messageOf, UsageError } from '../errors.js';
-import { loadTask } from '../task/load.js';
-import { interruptSignal } from './interrupt.js';
-import type { DefineOptions } from './options.js';
-import { print, printError } from './terminal.js';
-import { trialLines } from './trial-lines.js';
+import type { ArchivedPage } from '../../archive/page.js';
+import { listArchives, readArchives } from '../../archive/read-archives.js';
+import { isWebAddress, type ObtainOptions, obtainPages, webAddressOf } from '../../authoring/obtain-page.js';
+import { tryPage } from '../../authoring/try-page.js';
+import { messageOf, UsageError } from '../../errors.js';
+import { loadTask } from '../../task/load.js';
+import { interruptSignal } from '../interrupt.js';
+import { trialLines } from '../lines/trial.js';
+import type { DefineOptions } from '../options/common.js';
+import { print, printError } from '../terminal.js';
 
 const POLL_MS = 150;
 

@@ -1,12 +1,12 @@
 // What the subcommands of `crawlerengine archive` do.
 import { once } from 'node:events';
-import { writeArchive } from '../archive/convert.js';
-import type { ArchivedPage } from '../archive/page.js';
-import { type Damage, listArchives, readArchives } from '../archive/read-archives.js';
-import { verifyArchive } from '../archive/verify.js';
-import { messageOf, RunError, UsageError } from '../errors.js';
-import { UrlPattern } from '../java/url-pattern.js';
-import { counted, EXIT, print, printable, printError } from './terminal.js';
+import { writeArchive } from '../../archive/convert.js';
+import type { ArchivedPage } from '../../archive/page.js';
+import { type Damage, listArchives, readArchives } from '../../archive/read-archives.js';
+import { verifyArchive } from '../../archive/verify.js';
+import { messageOf, RunError, UsageError } from '../../errors.js';
+import { UrlPattern } from '../../java/url-pattern.js';
+import { counted, EXIT, print, printable, printError } from '../terminal.js';
 
 export interface ArchiveOptions {
   url?: string;

@@ -1,8 +1,8 @@
 // What `try` prints. The fields come last, where they stay in view.
-import type { Trial, TrialExtraction } from '../authoring/try-page.js';
-import type { Verdict } from '../authoring/verdicts.js';
-import type { Json } from '../json.js';
-import { counted, grouped } from './terminal.js';
+import type { Trial, TrialExtraction } from '../../authoring/try-page.js';
+import type { Verdict } from '../../authoring/verdicts.js';
+import type { Json } from '../../json.js';
+import { counted, grouped } from '../terminal.js';
 
 const ORDER: Verdict['action'][] = ['STORE', 'FOLLOW_STORE', 'FOLLOW', 'SEEN', 'AVOID'];
 const MAX_VALUE_SHOWN = 300;

@@ -1,19 +1,4 @@
-// The drift alarm's options and lines, which runcrawl and runextract share.
-import { Option } from 'commander';
-import type { Drift } from '../drift/report.js';
-
-export interface DriftOptions {
-  failOnDrift?: boolean;
-  acceptDrift?: boolean;
-}
-
-export function failOnDriftOption(): Option {
-  return new Option('--fail-on-drift', 'exit with 3 if the site has changed since earlier healthy runs');
-}
-
-export function acceptDriftOption(): Option {
-  return new Option('--accept-drift', 'take the site as it now is for normal, and compare later runs with this one');
-}
+import type { Drift } from '../../drift/report.js';
 
 export function driftLines(drift: Drift[]): string[] {
   if (drift.length === 0) return [];

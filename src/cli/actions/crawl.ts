@@ -1,24 +1,23 @@
-import { type ClusterSettings, clusterSettings } from '../cluster/settings.js';
-import { crawl, crawlerOf, hasWorkToRetry, stateDirOf } from '../crawl/crawl.js';
-import type { RunOptions } from '../crawl/run-context.js';
-import type { CrawlProgress, CrawlSummary } from '../crawl/summary.js';
-import { acceptDrift, reportDirOf } from '../drift/folder.js';
-import { type Problem, RunError, TaskError } from '../errors.js';
-import { totalOf } from '../tally.js';
-import { loadTask } from '../task/load.js';
-import type { Task } from '../task/task.js';
-import type { ClusterOptions } from './cluster-options.js';
-import { crawlSummaryLines } from './crawl-summary.js';
-import type { DriftOptions } from './drift.js';
-import { interruptSignal } from './interrupt.js';
-import type { DefineOptions, LogOptions } from './options.js';
-import { openReporter, type Reporter } from './reporter.js';
-import { EXIT, grouped, printError } from './terminal.js';
+import { type ClusterSettings, clusterSettings } from '../../cluster/settings.js';
+import { crawl, crawlerOf, hasWorkToRetry, stateDirOf } from '../../crawl/crawl.js';
+import type { RunOptions } from '../../crawl/run-context.js';
+import type { CrawlProgress, CrawlSummary } from '../../crawl/summary.js';
+import { acceptDrift, reportDirOf } from '../../drift/folder.js';
+import { type Problem, RunError, TaskError } from '../../errors.js';
+import { totalOf } from '../../tally.js';
+import { loadTask } from '../../task/load.js';
+import type { Task } from '../../task/task.js';
+import { interruptSignal } from '../interrupt.js';
+import { crawlSummaryLines } from '../lines/crawl-summary.js';
+import type { ClusterOptions } from '../options/cluster.js';
+import type { DriftOptions, RunFlags } from '../options/run-flags.js';
+import { openReporter, type Reporter } from '../reporter.js';
+import { EXIT, grouped, printError } from '../terminal.js';
 
 /** The live rate is taken over this many progress reports. */
 const RATE_WINDOW = 12;
 
-interface Options extends ClusterOptions, DefineOptions, DriftOptions, LogOptions {
+interface Options extends ClusterOptions, RunFlags {
   extract?: boolean;
   fresh?: boolean;
   retryFailed?: boolean;
@@ -65,9 +64,9 @@ const alone: Crawl = async (task, options) =>
 /** Nodes on other machines have other paths, so a crawl is known by its name, its first site and its -D values. */
 function asNode(cluster: ClusterSettings, defined: unknown): Crawl {
   return async (task, options) => {
-    const { claimNodeFolder } = await import('../cluster/node-folder.js');
+    const { claimNodeFolder } = await import('../../cluster/node-folder.js');
     const [{ RunOver, sharedCrawl }, folder] = await Promise.all([
-      import('../cluster/shared-crawl.js'),
+      import('../../cluster/shared-crawl.js'),
       claimNodeFolder(options.stateDir),
     ]);
     const site = task.crawl?.seeds[0]?.url ?? task.crawl?.sitemaps[0];

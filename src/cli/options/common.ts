@@ -11,7 +11,7 @@ export interface LogOptions {
 }
 
 /** Collects a repeated `NAME=VALUE` option. */
-export function collectPairs(text: string, earlier: Record<string, string> = {}): Record<string, string> {
+function collectPairs(text: string, earlier: Record<string, string> = {}): Record<string, string> {
   const equals = text.indexOf('=');
   if (equals < 1) throw new InvalidArgumentError('Write it as NAME=VALUE.');
   return { ...earlier, [text.slice(0, equals)]: text.slice(equals + 1) };

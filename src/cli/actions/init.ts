@@ -1,11 +1,11 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { initTask, type NewTask, nameForSite } from '../authoring/init/init.js';
-import { codeOf, fileError, UsageError } from '../errors.js';
-import { defaultName } from '../task/load.js';
-import { interruptSignal } from './interrupt.js';
-import { openReporter } from './reporter.js';
-import { counted, EXIT, print, printError } from './terminal.js';
+import { initTask, type NewTask, nameForSite } from '../../authoring/init/init.js';
+import { codeOf, fileError, UsageError } from '../../errors.js';
+import { defaultName } from '../../task/load.js';
+import { interruptSignal } from '../interrupt.js';
+import { openReporter } from '../reporter.js';
+import { counted, EXIT, print, printError } from '../terminal.js';
 
 interface Options {
   output?: string;

@@ -1,0 +1,49 @@
+import { acceptDrift, reportDirOf } from '../../drift/folder.js';
+import { extract } from '../../extract/extract.js';
+import type { ExtractProgress } from '../../extract/progress.js';
+import { loadTask } from '../../task/load.js';
+import { interruptSignal } from '../interrupt.js';
+import { driftLines } from '../lines/drift.js';
+import { extractSummaryLines } from '../lines/extract-summary.js';
+import type { RunFlags } from '../options/run-flags.js';
+import { openReporter } from '../reporter.js';
+import { counted, EXIT, grouped, printError } from '../terminal.js';
+
+interface Options extends RunFlags {
+  output?: string;
+  threads?: number;
+  fresh?: boolean;
+}
+
+export async function runExtract(taskFile: string, archives: string[], options: Options): Promise<void> {
+  const task = await loadTask(taskFile, { define: options.define });
+  if (options.acceptDrift) acceptDrift(reportDirOf(task), ['extract']);
+  const reporter = await openReporter(options);
+  const { output, threads, fresh } = options;
+  // Rows printed on the terminal would be mixed up with the live line.
+  const sinks = task.extract?.sinks ?? [];
+  const printsOnly = output === undefined && sinks.every(({ type }) => type === 'stdout');
+  const showsRows = process.stdout.isTTY && (printsOnly || sinks.some(({ type }) => type === 'stdout'));
+  const summary = await extract(task, {
+    archives,
+    output,
+    threads,
+    fresh,
+    stdout: process.stdout,
+    signal: interruptSignal(),
+    logger: reporter.logger,
+    onProgress: showsRows ? undefined : (progress) => reporter.progress(progressLine(progress), progress),
+  }).finally(reporter.close);
+  printError([...extractSummaryLines(summary), ...driftLines(summary.drift)].join('\n'));
+  if (summary.ending === 'interrupted') {
+    printError(
+      printsOnly ? 'Interrupted.' : 'Interrupted. Run the same command to go on, or add --fresh to start over.',
+    );
+    process.exitCode = EXIT.interrupted;
+  } else if (summary.damage.length > 0) process.exitCode = EXIT.failed;
+  else if (options.failOnDrift && summary.drift.length > 0) process.exitCode = EXIT.drift;
+}
+
+function progressLine({ pages, rows, failed, pagesPerSecond }: ExtractProgress): string {
+  return `${counted(pages, 'page')}, ${counted(rows, 'row')}, ${grouped(pagesPerSecond)} pages/s, ${grouped(failed)} failed`;
+}
