@@ -130,11 +130,14 @@ async function timeLoad(browser, url) {
   const context = await browser.newContext({ extraHTTPHeaders: { authorization: `Bearer ${TOKEN}` } });
   const page = await context.newPage();
   await page.addInitScript(notePaint);
+  const devtools = await context.newCDPSession(page);
+  await devtools.send('Performance.enable');
   await page.goto(url);
   const ms = await page.evaluate(() => window.painted);
+  const { metrics } = await devtools.send('Performance.getMetrics');
   if ((await page.locator('main h1').innerText()) === 'Nothing here') throw new Error(`${url} shows nothing`);
   await context.close();
-  return Math.round(ms);
+  return { ms, cpuMs: 1000 * metrics.find(({ name }) => name === 'ProcessTime').value };
 }
 
 async function timeViews(url) {
@@ -143,7 +146,9 @@ async function timeViews(url) {
   );
   const browser = await chromium.launch({ executablePath: findChromium(), args: ['--no-proxy-server'] });
   try {
-    console.log(`${jobCount} jobs, ${runCount} runs; median and worst of ${LOADS} cold loads`);
+    console.log(
+      `${jobCount} jobs, ${runCount} runs; median and worst of ${LOADS} cold loads, and the renderer's CPU time`,
+    );
     for (const view of [
       '',
       'jobs',
@@ -156,11 +161,11 @@ async function timeViews(url) {
     ]) {
       const loads = [];
       while (loads.length < LOADS) loads.push(await timeLoad(browser, `${url}/#/${view}`));
-      loads.sort((a, b) => a - b);
+      loads.sort((a, b) => a.ms - b.ms);
       console.log(
-        `#/${view.padEnd(26)}${[loads[LOADS >> 1], loads.at(-1)].map((ms) => `${ms} ms`.padStart(9)).join('')}`,
+        `#/${view.padEnd(26)}${[loads[LOADS >> 1].ms, loads.at(-1).ms, loads[LOADS >> 1].cpuMs].map((ms) => `${Math.round(ms)} ms`.padStart(9)).join('')}`,
       );
-      if (loads[LOADS >> 1] > LIMIT_MS) process.exitCode = 1;
+      if (loads[LOADS >> 1].ms > LIMIT_MS) process.exitCode = 1;
     }
   } finally {
     await browser.close();

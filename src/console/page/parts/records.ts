@@ -3,6 +3,9 @@ import { t } from '../words.js';
 import { type Column, table, urlText } from './layout.js';
 import { badge } from './status.js';
 
+/** More characters than the three lines of a cell can show. Laying out the rest would only take time. */
+const LAID_OUT = 300;
+
 interface Extracted {
   table: string;
   url: string;
@@ -14,7 +17,7 @@ export function fieldValue(value: unknown): Child {
   if (value === null || value === undefined || text === '' || (text === '[]' && Array.isArray(value))) {
     return badge('warn', t('empty'));
   }
-  return h('span', { class: 'value', title: text }, text);
+  return h('span', { class: 'value', title: text }, text.length > LAID_OUT ? `${text.slice(0, LAID_OUT)}…` : text);
 }
 
 /** A table for each of theirs, with every field that any of its records has. */
