@@ -1,5 +1,4 @@
 // Wires the parts of a crawl together.
-
 import type { Saver } from '../archive/page.js';
 import type { Extraction } from '../extract/extraction.js';
 import { restoreFrontier } from '../frontier/failed-list.js';
@@ -18,8 +17,7 @@ import { StoredLinkSample } from './links/stored-link-sample.js';
 import type { ListingReader } from './listings/listing-reader.js';
 import { openClient, openFrontier, openRemembered, openRows, openSavers } from './open-parts.js';
 import { HostBudget } from './pages/host-budget.js';
-import type { PageHandlerParts } from './pages/page-handler.js';
-import { PageHandler } from './pages/page-handler.js';
+import { PageHandler, type PageHandlerParts } from './pages/page-handler.js';
 import { PageStore } from './pages/page-store.js';
 import type { HookChain } from './plugins/hook-chain.js';
 import { chainPlugins } from './plugins/line-up.js';

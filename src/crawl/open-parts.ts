@@ -1,5 +1,4 @@
 // Opens the parts of a crawl that live in other folders.
-
 import { mkdirSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { openSaver } from '../archive/open-saver.js';

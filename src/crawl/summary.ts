@@ -46,7 +46,7 @@ export interface CrawlCounts {
   latency: number[];
 }
 
-export interface RuleCounts {
+interface RuleCounts {
   /** Links that the rule decided, repeats and remembered ones included. */
   matched: number;
   fetched: number;

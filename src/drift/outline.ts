@@ -17,7 +17,7 @@ export interface Outline {
   containers: Container[];
 }
 
-export interface Container {
+interface Container {
   tag: string;
   /** Such as `div#story` and `div.wide`. */
   names: string[];

@@ -56,7 +56,7 @@ export interface RuleReport {
   };
 }
 
-export interface FieldReport {
+interface FieldReport {
   name: string;
   /** The share of rows in which it was filled. */
   fillRate: number;

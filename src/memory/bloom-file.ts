@@ -48,7 +48,7 @@ export function bloomHas({ set, java }: Bloom, keys: UrlKeys, url: string): bool
 }
 
 /** Undefined when there is no such file. A Java filter states no rate for what is added later, and gets `rate`. */
-export function loadBloom(path: string, rate = 0): Bloom | undefined {
+function loadBloom(path: string, rate = 0): Bloom | undefined {
   if (!existsSync(path)) return undefined;
   try {
     const bytes = readFileSync(path);

@@ -9,7 +9,7 @@ import type { Mark } from './output.js';
 /** Covers everything in a run's folder: this file, the frontier and the outboxes. */
 const STATE_VERSION = 1;
 
-export interface Header {
+interface Header {
   runId: string;
   startedAt: number;
   /** The boot during which the commits were written. */

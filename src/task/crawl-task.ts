@@ -120,7 +120,7 @@ export interface FilterRule extends RequestShape {
   place?: Place;
 }
 
-export interface Paging {
+interface Paging {
   /** A JSONPath to the next page's URL or, with `param`, to its cursor. */
   next?: string;
   /** The query or body parameter that takes the cursor. Without `next` it counts up until a page has no links. */
@@ -128,7 +128,7 @@ export interface Paging {
   step: number;
 }
 
-export interface SiteConfig {
+interface SiteConfig {
   host: string;
   fetchDelay?: number;
   maxPerHost?: number;

@@ -21,7 +21,7 @@ export interface Field {
   place?: number;
 }
 
-export interface Column {
+interface Column {
   field: Field;
   expression: Json;
   cost: number;

@@ -22,7 +22,7 @@ export const HOOK_NAMES = [
 type HookName = (typeof HOOK_NAMES)[number];
 type Hook<Name extends HookName> = NonNullable<CrawlHooks[Name]>;
 
-export interface BoundHook<Name extends HookName> {
+interface BoundHook<Name extends HookName> {
   plugin: string;
   call(...args: Parameters<Hook<Name>>): Promise<Awaited<ReturnType<Hook<Name>>>>;
 }

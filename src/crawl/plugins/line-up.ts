@@ -1,5 +1,4 @@
 // Loads the user's plugins, and puts them in order among the built-in ones.
-
 import { type LoadedPlugin, loadPlugin } from '../../plugins/load.js';
 import type { CrawlTask } from '../../task/crawl-task.js';
 import type { BuiltInContext } from '../features/built-in.js';
