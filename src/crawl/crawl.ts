@@ -12,10 +12,7 @@ import type { RunContext, RunOptions } from './run-context.js';
 import { Sitting } from './sitting.js';
 import type { CrawlSummary } from './summary.js';
 
-/**
- * Runs the task's crawl, or carries on an interrupted one. Single pages that fail are counted in the summary.
- * It rejects when the run cannot be carried out, and then too the same call carries on later.
- */
+/** The public `crawl`, with the options that only the project's own code may set. */
 export async function crawl(whole: Task, options: RunOptions = {}): Promise<CrawlSummary> {
   const task = await crawlerOf(whole, options);
   const stateDir = options.stateDir ?? stateDirOf(whole);
