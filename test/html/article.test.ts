@@ -77,7 +77,10 @@ describe('the main text', () => {
     ['a long reply', ['有人去过吗？', CHINESE.join(''), '谢谢']],
   ])('of a thread with %s is every post, without the posters’ details', (_name, posts) => {
     const floors = posts.map(
-      (text, at) => `<div id="post_${at}"><table class="floor"><tr><td class="who"><a href="/u">用户${at}</a><p>积分 12</p>
+      (
+        text,
+        at,
+      ) => `<div id="post_${at}"><table class="floor"><tr><td class="who"><a href="/u">用户${at}</a><p>积分 12</p>
         <td class="what"><div>发表于 2021-2-3 09:1${at}</div><div class="said">${text}</div><a href="/r">回复</a></table></div>`,
     );
     const article = read(`<title>步道怎么样 - 示例论坛</title>${MENU}<h1>步道怎么样</h1><div>${floors.join('')}</div>`);
@@ -97,7 +100,9 @@ describe('the main text', () => {
   it('has its opening when one section is far longer than the rest', () => {
     const [opening, long] = [6, 90].map((count) => repeat(count, (index) => `${index}: ${ENGLISH[0]}`));
     const sections = [opening, long].map((lines) => `<section>${paragraphs(lines)}</section>`).join('');
-    expect(read(`<title>Paths</title><main><h1>Paths</h1>${sections}</main>`).content).toBe([...opening, ...long].join('\n'));
+    expect(read(`<title>Paths</title><main><h1>Paths</h1>${sections}</main>`).content).toBe(
+      [...opening, ...long].join('\n'),
+    );
   });
 
   it('is taken from noscript only if there is no other', () => {
@@ -139,7 +144,10 @@ describe('the title', () => {
     ['<title>Path opens</title><h1>Path opens<a href="#top">¶</a></h1>', 'Path opens'],
     ['<title>Using snake_case names</title>', 'Using snake_case names'],
     ['<title>Mill - Harbour: the path | Example</title><h1>Mill - Harbour: the path</h1>', 'Mill - Harbour: the path'],
-    ['<title>滨河步道下月开放_示例网</title><h1><a href="/">示例网</a></h1><h2>滨河步道下月开放</h2>', '滨河步道下月开放'],
+    [
+      '<title>滨河步道下月开放_示例网</title><h1><a href="/">示例网</a></h1><h2>滨河步道下月开放</h2>',
+      '滨河步道下月开放',
+    ],
     ['<title>滨河步道下月开放</title><h1><i>原创</i>滨河步道下月开放</h1>', '滨河步道下月开放'],
     ['<title>示例市政府</title><h1>关于滨河步道开放的通告</h1>', '关于滨河步道开放的通告'],
     ['<title>示例市政府</title><div class="art_title">关于滨河步道开放的通告</div>', '关于滨河步道开放的通告'],
@@ -203,7 +211,10 @@ describe('the author and date', () => {
   it('come from meta tags when JSON-LD is broken, with the time of day from the byline', () => {
     const head = `<script type="application/ld+json">{"a":</script>
       <meta name="Author" content="Ann Lee"><meta name="PubDate" content="2021-01-26">`;
-    expect(withByline('2021-01-26 15:07', head)).toMatchObject({ author: 'Ann Lee', date: new Date('2021-01-26T07:07Z') });
+    expect(withByline('2021-01-26 15:07', head)).toMatchObject({
+      author: 'Ann Lee',
+      date: new Date('2021-01-26T07:07Z'),
+    });
   });
 
   it('survive any JSON-LD', () => {
@@ -244,7 +255,10 @@ describe('Markdown', () => {
     ['<pre><code class="language-js">a\n  ```b</code></pre>', '````js\na\n  ```b\n````'],
     ['<ul><li><pre>a\nb</pre></ul>', '- ```\n  a\n  b\n  ```'],
     ['<p>Type <code>a*`b</code> here', 'Type `` a*`b `` here'],
-    ['<table><tr><th>a<th>b|c<th>d<tr><td><td colspan=2>e</table>', '| a | b\\|c | d |\n| --- | --- | --- |\n|  | e |  |'],
+    [
+      '<table><tr><th>a<th>b|c<th>d<tr><td><td colspan=2>e</table>',
+      '| a | b\\|c | d |\n| --- | --- | --- |\n|  | e |  |',
+    ],
     ['<p># a *b* [c](d) &lt;e> &amp;amp; \\', '\\# a \\*b\\* \\[c\\](d) \\<e\\> \\&amp; \\\\'],
     ['<p>1. one<p>- two<p>===', '1\\. one\n\n\\- two\n\n\\==='],
     ['<p>Look at this!<a href="/a">x</a>', 'Look at this\\![x](http://example.org/a)'],

@@ -73,7 +73,9 @@ describe('CSS selectors', () => {
       ),
       fc.constantFrom(' ', ' > ', ' + ', ' ~ ', ', '),
     );
-    const selectors = fc.array(compounds, { minLength: 1, maxLength: 3 }).map((each) => each.flat().slice(0, -1).join(''));
+    const selectors = fc
+      .array(compounds, { minLength: 1, maxLength: 3 })
+      .map((each) => each.flat().slice(0, -1).join(''));
     fc.assert(
       fc.property(pages, selectors, (html, selector) => {
         const tree = parseHtml(Buffer.from(html));
@@ -91,7 +93,9 @@ describe('CSS selectors', () => {
     let now = 0;
     vi.spyOn(performance, 'now').mockImplementation(() => (now += 1000));
     const tree = parseHtml(Buffer.from(`<h1></h1>${'<p></p>'.repeat(5000)}${'<div>'.repeat(5000)}`));
-    const counts = ['h1 ~ p:nth-child(2n)', 'h2 ~ p', 'body div div div'].map((each) => compileCss(each).nodes(tree).length);
+    const counts = ['h1 ~ p:nth-child(2n)', 'h2 ~ p', 'body div div div'].map(
+      (each) => compileCss(each).nodes(tree).length,
+    );
     expect(counts).toEqual([2500, 0, 4998]);
   });
 

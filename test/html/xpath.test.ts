@@ -160,7 +160,9 @@ describe('syntax errors', () => {
   });
 
   it('are the only errors, whatever is written', () => {
-    const words = `/ // . .. @ * ( ) [ ] | , :: - = < 1 'a' li n or div text node last count id name child "`.split(' ');
+    const words = `/ // . .. @ * ( ) [ ] | , :: - = < 1 'a' li n or div text node last count id name child "`.split(
+      ' ',
+    );
     const sources = fc.array(fc.constantFrom(...words), { maxLength: 8 }).map((tokens) => tokens.join(''));
     const runs = (source: string): void => {
       try {
