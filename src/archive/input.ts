@@ -60,7 +60,7 @@ export class Input {
   private read(length: number): void {
     const kept = this.bytes.length;
     const { offset } = this.position;
-    const size = Math.min(Math.max(length, kept + this.readBytes), this.file.size - offset);
+    const size = Math.min(length + this.readBytes, this.file.size - offset);
     if (size > kept) {
       const window = this.pool?.take(size) ?? Buffer.allocUnsafe(size);
       // Reading what is kept again is faster than copying it in shared memory.

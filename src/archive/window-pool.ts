@@ -1,4 +1,5 @@
-const WINDOW_BYTES = 4 << 20;
+/** Enough for nearly any page. The part that is never written takes no memory. */
+const WINDOW_BYTES = 8 << 20;
 const MAX_WINDOWS = 64;
 
 /**

@@ -27,6 +27,9 @@ let workspace: { nodes: Int32Array; attributes: Int32Array } | undefined;
 /** Memory that a page has grown is kept for the next, up to this many entries. */
 const MAX_KEPT_LENGTH = NODE_FIELDS << 19;
 
+/** V8 takes a field that is set once for a constant, and would discard the compiled parser when a page outgrows it. */
+const UNSET = new Int32Array(0);
+
 export function doubled(array: Int32Array): Int32Array {
   const larger = new Int32Array(array.length * 2);
   larger.set(array);
@@ -45,12 +48,12 @@ export class Draft {
   /** Values that are not ranges of the source. A start of `~i` stands for `strings[i]`. */
   readonly strings: string[] = [];
   readonly budget: Budget;
-  attributes: Int32Array;
+  attributes: Int32Array = UNSET;
   /** Where the next attribute record will go. */
   attributesEnd = 0;
   /** How many attributes the elements have between them; copies of an element share records. */
   attributeCount = 0;
-  private nodes: Int32Array;
+  private nodes: Int32Array = UNSET;
   private nodesEnd = 0;
   private readonly adopted = new Map<number, number[]>();
 

@@ -47,7 +47,7 @@ export function flatten(draft: Draft, stripScripts = false, memory?: TreeMemory)
       ends[flat] = size;
       if (kind === ELEMENT) {
         firstAttributes[size] = copyAttributes(draft, node, columns, flat, lastOwners);
-        if (nameId !== TEMPLATE || draft.namespace(node) !== HTML_NAMESPACE) {
+        if (type >> DETAIL_SHIFT !== HTML_NAMESPACE || nameId !== TEMPLATE) {
           checkDepth(++depth);
           parent = flat;
           draftParent = node;
