@@ -4,6 +4,7 @@ import { type Problem, TaskError } from '../errors.js';
 import { firstTick, tickAfter } from '../jobs/cron.js';
 import { checkTask } from '../jobs/definitions.js';
 import { checkEdges } from '../jobs/dependencies.js';
+import { secretHider } from '../jobs/hide-secrets.js';
 import type { Schedule } from '../jobs/job.js';
 import { type JobInput, parseJobInput } from '../jobs/job-input.js';
 import type { Master } from '../jobs/master.js';
@@ -58,7 +59,10 @@ async function validate(master: Master, input: JobInput): Promise<Validation> {
   const checked = await attempt(() => checkTask(master, name, input));
   const nextTicks = (schedule && (await attempt(() => ticksOf(schedule)))) ?? [];
   if (after.length > 0) await attempt(async () => checkEdges({ name, after }, await allJobs(master.store.sql)));
-  const warnings = checked ? taskWarnings(checked.loaded).map((warning) => ({ ...warning, file: name })) : [];
+  const found = checked
+    ? secretHider(checked.stored.task, master.confinement.allowed)(taskWarnings(checked.loaded))
+    : [];
+  const warnings = found.map((warning) => ({ ...warning, file: name }));
   return { valid: problems.length === 0, problems, warnings, nextTicks };
 }
 
@@ -73,7 +77,8 @@ async function tryUrl(master: Master, input: JobInput, url: string): Promise<Tri
   if (!/^https?:\/\//i.test(url))
     throw new Refusal('invalid', 'url: give an address that starts with http:// or https://');
   const { name = UNNAMED } = input;
-  const { loaded } = await checkTask(master, name, input);
+  const { loaded, stored } = await checkTask(master, name, input);
   const saved = (await findJob(master.store.sql, name)) !== undefined;
-  return runTrial({ task: loaded, url }, master.confinement.folder.workspace(name), saved);
+  const { folder, allowed } = master.confinement;
+  return secretHider(stored.task, allowed)(await runTrial({ task: loaded, url }, folder.workspace(name), saved));
 }

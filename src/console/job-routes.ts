@@ -2,7 +2,7 @@ import { CONTROLS, clearFailed, controlJob } from '../jobs/controls.js';
 import { addJob, changeJob, removeJob } from '../jobs/definitions.js';
 import { type JobInput, parseJobInput } from '../jobs/job-input.js';
 import type { Master } from '../jobs/master.js';
-import { listJobs, requireJob, runView, showJob } from '../jobs/queries.js';
+import { listJobs, runView, showFailed, showJob } from '../jobs/queries.js';
 import { numberParameter, readJson } from './request.js';
 import { type Answer, type Call, json, type Route } from './route.js';
 
@@ -50,10 +50,8 @@ async function remove(master: Master, { params: { job } }: Call): Promise<Answer
   return json({ removed: job, workspace: master.confinement.folder.workspace(job) });
 }
 
-async function listFailed({ store, runner }: Master, { params, query }: Call): Promise<Answer> {
+async function listFailed(master: Master, { params, query }: Call): Promise<Answer> {
   const offset = numberParameter(query, 'offset') ?? 0;
   const limit = numberParameter(query, 'limit', 10_000) ?? 100;
-  await requireJob(store.sql, params.job);
-  const failed = await runner.failedUrls(params.job);
-  return json({ total: failed.length, failed: failed.slice(offset, offset + limit) });
+  return json(await showFailed(master, params.job, offset, limit));
 }

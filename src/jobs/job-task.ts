@@ -3,6 +3,7 @@ import { type Problem, TaskError } from '../errors.js';
 import { parseTask } from '../task/load.js';
 import type { Task } from '../task/task.js';
 import { type Confinement, confinementProblems, environmentOf } from './confinement.js';
+import { secretHider } from './hide-secrets.js';
 import type { WorkOrder } from './runner.js';
 
 /**
@@ -17,7 +18,10 @@ export async function loadJobTask(
   const file = join(confinement.folder.workspace(job), `${job}.task`);
   const asTaskError = (problems: Problem[]): TaskError =>
     new TaskError(
-      problems
+      secretHider(
+        task,
+        confinement.allowed,
+      )(problems)
         .map(withRemedy)
         .map((problem) => ((problem.file ?? file) === file ? { ...problem, file: job } : problem)),
     );
@@ -36,8 +40,10 @@ export async function loadJobTask(
   return loaded;
 }
 
-/** The loader does not know what would permit the code that it refuses. */
+/** The loader does not know what would permit the code that it refuses, nor that it sees only part of the environment. */
 function withRemedy(problem: Problem): Problem {
-  if (!/may not load code|<import> is not allowed/.test(problem.message)) return problem;
-  return { ...problem, message: `${problem.message}, or start the server with --allow-code` };
+  const message = /may not load code|<import> is not allowed/.test(problem.message)
+    ? `${problem.message}, or start the server with --allow-code`
+    : problem.message.replace('set it in the environment', "set it in the server's environment and give --allow-env");
+  return { ...problem, message };
 }

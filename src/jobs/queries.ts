@@ -4,13 +4,15 @@ import { basename, resolve } from 'node:path';
 import { nearestName } from '../nearest-name.js';
 import type { Session } from '../sql/driver.js';
 import { pathFault } from './confinement.js';
+import { secretHider } from './hide-secrets.js';
 import type { Job, Run, RunSummary, TaskText, Worker } from './job.js';
 import type { Master } from './master.js';
 import { Refusal } from './refusal.js';
+import type { FailedUrl } from './runner.js';
 import { maskSecrets } from './secrets.js';
 import { actionsOf, type JobAction, type JobState } from './states.js';
 import { findSummary } from './store/entries.js';
-import { allJobs, findJob, findTask } from './store/jobs.js';
+import { allJobs, findJob, findTask, type StoredTask } from './store/jobs.js';
 import { findRun, latestRuns, workersOf } from './store/runs.js';
 
 export type RunView = Omit<Run, 'losses' | 'following' | 'sampling'>;
@@ -49,6 +51,12 @@ export async function requireJob(sql: Session, name: string): Promise<Job> {
   throw new Refusal('not-found', `there is no job ${name}${meant ? `; did you mean ${meant}?` : ''}`);
 }
 
+async function requireTask(sql: Session, name: string): Promise<StoredTask> {
+  const stored = await findTask(sql, name);
+  if (!stored) throw new Refusal('not-found', `there is no job ${name}`);
+  return stored;
+}
+
 export async function requireRun(sql: Session, id: number): Promise<Run> {
   const run = await findRun(sql, id);
   if (!run) throw new Refusal('not-found', `there is no run ${id}`);
@@ -72,11 +80,22 @@ export async function listJobs({ store }: Master): Promise<JobView[]> {
 
 export async function showJob({ store, confinement }: Master, name: string): Promise<JobDetail> {
   const job = await requireJob(store.sql, name);
-  const stored = await findTask(store.sql, name);
-  if (!stored) throw new Refusal('not-found', `there is no job ${name}`);
+  const stored = await requireTask(store.sql, name);
   const { text, ...masked } = maskSecrets(stored.task, stored.salt);
   const view = jobView(job, await findRun(store.sql, job.lastRun));
   return { ...view, task: text, ...masked, workspace: confinement.folder.workspace(name) };
+}
+
+export async function showFailed(
+  { store, runner, confinement }: Master,
+  name: string,
+  offset: number,
+  limit: number,
+): Promise<{ total: number; failed: FailedUrl[] }> {
+  await requireJob(store.sql, name);
+  const hide = secretHider((await requireTask(store.sql, name)).task, confinement.allowed);
+  const failed = await runner.failedUrls(name);
+  return { total: failed.length, failed: hide(failed.slice(offset, offset + limit)) };
 }
 
 export async function showRun(master: Master, id: number): Promise<RunDetail> {

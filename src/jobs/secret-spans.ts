@@ -51,11 +51,15 @@ function trimmed(text: string, [start, end]: Span): Span {
   return [from, from + value.trim().length];
 }
 
-function urlSpans(text: string): Span[] {
+export function urlParameterSpans(text: string): Span[] {
   const parameters = [...text.matchAll(URL_PARAMETER)].filter(([, name]) => isSecretName(name));
+  return parameters.map((match) => groupSpan(match, 2));
+}
+
+function urlSpans(text: string): Span[] {
   return [
     ...URL_PASSWORDS.flatMap((pattern) => [...text.matchAll(pattern)]).map((match) => groupSpan(match, 1)),
-    ...parameters.map((match) => groupSpan(match, 2)),
+    ...urlParameterSpans(text),
   ];
 }
 

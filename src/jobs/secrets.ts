@@ -1,5 +1,6 @@
 // Hides the secrets in a task's text, whatever its format, and puts them back when the text returns.
 import { createHmac } from 'node:crypto';
+import type { Variables } from '../task/placeholders.js';
 import type { TaskText } from './job.js';
 import { Refusal } from './refusal.js';
 import { isSecretName, type Span, secretSpans } from './secret-spans.js';
@@ -17,18 +18,23 @@ export function maskSecrets(task: TaskText, salt: string): TaskText {
 
 /** Replaces each mask in `task` with the secret of `stored` that it stands for. */
 export function restoreSecrets(task: TaskText, stored: TaskText | undefined, salt: string): TaskText {
-  const secrets = new Map<string, string>();
-  if (stored) {
-    replaceSecrets(stored, (secret) => {
-      secrets.set(maskOf(secret, salt), secret);
-      return secret;
-    });
-  }
+  const secrets = new Map((stored ? secretsOf(stored) : []).map((secret) => [maskOf(secret, salt), secret]));
   // Only where it would be masked again, or moving a mask into a comment would reveal the secret.
   const restored = replaceSecrets(task, (text) => secrets.get(text) ?? text);
   const unknown = MASK.exec([restored.text, ...Object.values(restored.define)].join('\n'))?.[0];
   if (unknown) throw new Refusal('invalid', `${unknown} stands for no secret here; write the secret in its place`);
   return restored;
+}
+
+/** Those in the task's text, and the values that its placeholders take from `define` or `env`. */
+export function secretsOf({ text, define }: TaskText, env: Variables['env'] = {}): string[] {
+  const used = Object.entries(env).flatMap(([name, value]) => (value && text.includes(name) ? [[name, value]] : []));
+  const secrets: string[] = [];
+  replaceSecrets({ text, define: { ...Object.fromEntries(used), ...define } }, (secret) => {
+    secrets.push(secret);
+    return secret;
+  });
+  return secrets;
 }
 
 function replaceSecrets(task: TaskText, replace: (secret: string) => string): TaskText {
@@ -41,7 +47,7 @@ function replaceSecrets(task: TaskText, replace: (secret: string) => string): Ta
   return { ...task, text: replaceSpans(task.text, spans.secrets, replace), define: Object.fromEntries(define) };
 }
 
-function replaceSpans(text: string, spans: Span[], replace: (secret: string) => string): string {
+export function replaceSpans(text: string, spans: Span[], replace: (secret: string) => string): string {
   let result = '';
   let done = 0;
   for (const [start, end] of spans) {

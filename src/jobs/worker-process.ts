@@ -6,6 +6,7 @@ import type { Load } from '../cluster/node-status.js';
 import type { ClusterSettings } from '../cluster/settings.js';
 import { fileError, messageOf } from '../errors.js';
 import { type Allowances, type Confinement, environmentOf } from './confinement.js';
+import { secretHider } from './hide-secrets.js';
 import type { Reply, Sitting, WorkerMessage, WorkOrder } from './runner.js';
 
 /** How long a worker may take over what is in flight. Killing it loses nothing, and repeats a few requests. */
@@ -47,12 +48,15 @@ export function startWorker(
   let deadline: NodeJS.Timeout | undefined;
 
   async function work(): Promise<void> {
+    const hide = secretHider(order.task, allowed);
+    // Seeds are to be fetched, and all else to be shown.
+    const tellDiscreetly: Tell = (message) => tell(message.type === 'carry' ? message : hide(message));
     child = spawnIn(folder.workspace(order.job));
     send(child, { type: 'assignment', assignment: { order, dataDir: folder.root, allowed, node } });
     child.on('message', ({ load }: FromWorker) => {
       worker.load = load ?? worker.load;
     });
-    await relay(child, tell).finally(() => clearTimeout(deadline));
+    await relay(child, tellDiscreetly).finally(() => clearTimeout(deadline));
   }
 
   const worker: WorkerProcess = {

@@ -106,3 +106,7 @@ test('the environment needs --allow-env, which never covers our own secrets', as
   for (const name of secrets) expect(await agent(name, ['*']), name).toBe('none');
   vi.unstubAllEnvs();
 });
+
+test('a placeholder without a value is told of --allow-env', async () => {
+  await expect(setUp().load(crawl({ userAgent: `\${HOME}` }))).rejects.toThrow('give --allow-env');
+});
