@@ -1,4 +1,3 @@
-import { availableParallelism } from 'node:os';
 import { resolve } from 'node:path';
 import type { Writable } from 'node:stream';
 import { listArchives } from '../archive/read-archives.js';
@@ -17,6 +16,7 @@ import type { ExtractTask, SinkSpec, SourceSpec } from '../task/extract-task.js'
 import type { Task } from '../task/task.js';
 import { type ArchiveFilters, openArchiveSource } from './archive-source.js';
 import { runBatches } from './batch-loop.js';
+import { Crew } from './crew.js';
 import { type Extraction, type ExtractionContext, extractorOf, openExtraction } from './extraction.js';
 import type { RecordHooks } from './hooks.js';
 import { destinationOf } from './open-sinks.js';
@@ -25,14 +25,7 @@ import { type ExtractProgress, progressReporter } from './progress.js';
 import { Repeats } from './repeats.js';
 import { openPluginSource, type Source } from './source.js';
 import type { ExtractSummary, ExtractTotals } from './summary.js';
-import { BatchWorker } from './workers.js';
 
-/** A thread takes a while to start and warm up. With less text than this to read, it would not pay. */
-const BYTES_PER_THREAD = 32 << 20;
-/** When threads are asked for, the least that is worth one: a batch. */
-const LEAST_BYTES_PER_THREAD = 1 << 20;
-/** The main thread reads and writes for all the others, and cannot feed more. */
-const MAX_DEFAULT_THREADS = 8;
 const ANY_TEXT = '(?i)(?:text/|[^;]*(?:html|xml|json|csv|javascript)).*';
 
 export interface ExtractOptions {
@@ -48,7 +41,7 @@ export interface ExtractOptions {
   fresh?: boolean;
   /** Where an unfinished run keeps its place, and a finished one its report. By default under `.crawlerengine/`. */
   stateDir?: string;
-  /** The most threads to use, counting the main one. By default one for each core, if the archives are big. */
+  /** The most threads to use, counting the main one. By default one for each core, if the run is long. */
   threads?: number;
   /** Record hooks to run after the task's own. */
   pipelines?: RecordHooks[];
@@ -123,36 +116,25 @@ async function openJournal(
 }
 
 async function extractFrom(source: Source, task: Task, context: Context): Promise<[ExtractTotals, Observation]> {
-  const workers = startWorkers(task, source.bytes, context.threads);
+  const crew = new Crew({ rules: extractorOf(task).rules, timeZone: task.timeZone }, source.bytes, context.threads);
   try {
     const extraction = await openExtraction(task, context);
-    const finished = await drain(source, extraction, workers, context, extractorOf(task).reportPerProcess);
+    const finished = await drain(source, extraction, crew, context, extractorOf(task).reportPerProcess);
     const summary = extraction.summary();
     const { damage, notes } = source.report();
     if (finished && summary.pages === 0) notes.push('Nothing was extracted: the source holds no pages.');
     const ending = finished ? 'finished' : 'interrupted';
     return [{ ...summary, ending, damage, notes: [...notes, ...summary.notes] }, extraction.observation()];
   } finally {
-    await Promise.all(workers.map((worker) => worker.close()));
+    await crew.close();
   }
-}
-
-function startWorkers(task: Task, bytes: number, threads: number | undefined): BatchWorker[] {
-  const { rules } = extractorOf(task);
-  if (rules.some(({ processor }) => processor.type === 'plugin')) return [];
-  const wanted = threads ?? Math.min(availableParallelism(), MAX_DEFAULT_THREADS);
-  const worthIt = Math.floor(bytes / (threads === undefined ? BYTES_PER_THREAD : LEAST_BYTES_PER_THREAD));
-  return Array.from(
-    { length: Math.min(wanted, worthIt) - 1 },
-    () => new BatchWorker({ rules, timeZone: task.timeZone }),
-  );
 }
 
 /** Resolves, once the rows are committed and delivered, with whether every page was read. */
 async function drain(
   source: Source,
   extraction: Extraction,
-  workers: BatchWorker[],
+  crew: Crew,
   context: Context,
   reportEvery: number | undefined,
 ): Promise<boolean> {
@@ -163,12 +145,19 @@ async function drain(
   const onWritten = async (results: PageResult[], bytes: number): Promise<void> => {
     committer?.wrote(Math.max(results.length, 1), bytes);
     showProgress(results);
+    crew.advance(bytes);
     if (onRow) for (const row of results.flatMap(({ rows }) => rows)) await onRow(row);
     await (committer?.ready() ?? extraction.flush());
   };
   try {
     committer = journal && (await Committer.start(journal));
-    const finished = await runBatches(source.batches, { extraction, repeats, workers, signal, onWritten });
+    const finished = await runBatches(source.batches, {
+      extraction,
+      repeats,
+      workers: crew.workers,
+      signal,
+      onWritten,
+    });
     await committer?.finish();
     return finished;
   } catch (error) {
