@@ -1,5 +1,6 @@
 // Checks and tries a job that is still being written. Nothing is saved.
 import pLimit from 'p-limit';
+import { checkOwnDriver } from '../crawl/features/render/installed.js';
 import { type Problem, TaskError } from '../errors.js';
 import { firstTick, tickAfter } from '../jobs/cron.js';
 import { checkTask } from '../jobs/definitions.js';
@@ -80,5 +81,6 @@ async function tryUrl(master: Master, input: JobInput, url: string): Promise<Tri
   const { loaded, stored } = await checkTask(master, name, input);
   const saved = (await findJob(master.store.sql, name)) !== undefined;
   const { folder, allowed } = master.confinement;
+  if (loaded.crawl && !allowed.code) checkOwnDriver(loaded.crawl);
   return secretHider(stored.task, allowed)(await runTrial({ task: loaded, url }, folder.workspace(name), saved));
 }

@@ -1,4 +1,4 @@
-import { CONTROLS, clearFailed, controlJob } from '../jobs/controls.js';
+import { acceptJobDrift, CONTROLS, clearFailed, controlJob } from '../jobs/controls.js';
 import { addJob, changeJob, removeJob } from '../jobs/definitions.js';
 import { type JobInput, parseJobInput } from '../jobs/job-input.js';
 import type { Master } from '../jobs/master.js';
@@ -22,6 +22,7 @@ export function jobRoutes(master: Master): Route[] {
     { method: 'PATCH', path: '/api/jobs/:job', handle: (call) => change(master, call) },
     { method: 'DELETE', path: '/api/jobs/:job', handle: (call) => remove(master, call) },
     ...controls,
+    { method: 'POST', path: '/api/jobs/:job/accept-drift', handle: (call) => acceptDrift(master, call) },
     { method: 'GET', path: '/api/jobs/:job/failed', handle: (call) => listFailed(master, call) },
     {
       method: 'DELETE',
@@ -43,6 +44,11 @@ async function add(master: Master, call: Call): Promise<Answer> {
 async function change(master: Master, call: Call): Promise<Answer> {
   await changeJob(master, call.params.job, await inputOf(call));
   return json(await showJob(master, call.params.job));
+}
+
+async function acceptDrift(master: Master, { params: { job } }: Call): Promise<Answer> {
+  await acceptJobDrift(master, job);
+  return json(await showJob(master, job));
 }
 
 async function remove(master: Master, { params: { job } }: Call): Promise<Answer> {

@@ -5,6 +5,7 @@ import type { Master } from './master.js';
 import { requireJob } from './queries.js';
 import { Refusal } from './refusal.js';
 import { checkAction, type RunState } from './states.js';
+import { writeJob } from './store/jobs.js';
 import { findRun } from './store/runs.js';
 
 export const CONTROLS = ['run', 'suspend', 'resume', 'stop', 'retry'] as const;
@@ -37,6 +38,14 @@ export async function controlJob(
     run.losses = 0;
     await moveRun(step, run, TARGETS[control]);
     return run;
+  });
+}
+
+/** Takes the site as it now is. Each worker starts a new baseline when it next works on the job. */
+export async function acceptJobDrift({ store }: Master, name: string): Promise<void> {
+  await store.step(async (step) => {
+    await writeJob(step.sql, { ...(await requireJob(step.sql, name)), driftAcceptedAt: step.now });
+    step.emit({ type: 'job-saved', job: name });
   });
 }
 

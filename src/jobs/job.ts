@@ -43,6 +43,8 @@ export interface Job {
   updatedAt: number;
   nextTick?: number;
   lastRun?: number;
+  /** When the site was last accepted as it then was. The drift alarm forgets what it knew before. */
+  driftAcceptedAt?: number;
 }
 
 export type Trigger =

@@ -11,6 +11,7 @@ export interface WorkOrder {
   /** When the run began: `#today#` stays that day in later sittings. */
   startedAt: number;
   retryFailed: boolean;
+  driftAcceptedAt?: number;
   /** The worker must ask for seeds until it is told that there are no more. */
   fed: boolean;
   /** The origins that its upstreams start from. Seeds on them are trusted as the task's own are. */

@@ -47,6 +47,7 @@ async function orderFor(sql: Session, run: Run): Promise<WorkOrder> {
     task: stored.task,
     startedAt: run.startedAt ?? run.createdAt,
     retryFailed: run.trigger.type === 'retry',
+    driftAcceptedAt: job.driftAcceptedAt,
     fed: job.after.some(carriesSeeds) || parallelUpstreams(run).length > 0,
     upstreamSites: sitesFeeding(job, jobs),
     carries: edgesFrom(job.name, jobs)

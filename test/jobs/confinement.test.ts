@@ -1,9 +1,11 @@
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
+import { checkOwnDriver } from '../../src/crawl/features/render/installed.js';
 import type { Allowances } from '../../src/jobs/confinement.js';
 import { createDataFolder } from '../../src/jobs/data-folder.js';
 import { loadJobTask } from '../../src/jobs/job-task.js';
+import type { CrawlTask } from '../../src/task/crawl-task.js';
 import { scratch } from '../support/scratch.js';
 
 function setUp() {
@@ -109,4 +111,15 @@ test('the environment needs --allow-env, which never covers our own secrets', as
 
 test('a placeholder without a value is told of --allow-env', async () => {
   await expect(setUp().load(crawl({ userAgent: `\${HOME}` }))).rejects.toThrow('give --allow-env');
+});
+
+test('rendering takes no driver from a folder that a task can write to', async () => {
+  const { outside, load } = setUp();
+  const crawlOf = async (render: boolean) =>
+    (await load(crawl({ rules: [{ store: '.*', render }] }))).crawl as CrawlTask;
+  const [plain, rendered] = [await crawlOf(false), await crawlOf(true)];
+  const installedAlone = join(outside, 'plugin.mjs');
+  checkOwnDriver(rendered);
+  checkOwnDriver(plain, installedAlone);
+  expect(() => checkOwnDriver(rendered, installedAlone)).toThrow('not installed beside CrawlerEngine');
 });

@@ -61,6 +61,7 @@ export function define(command: Command): void {
   );
   subcommand('retry <job>', 'retry', 'Fetch the URLs that failed in the last run.').option(...WAIT);
   subcommand('clear-failed <job>', 'clearFailed', 'Forget the URLs that failed in the last run.');
+  subcommand('accept-drift <job>', 'acceptDrift', 'Take the site as it now is, and so end a drift alarm.');
 }
 
 function defineAdd(command: Command): void {

@@ -136,3 +136,8 @@ export const clearFailed: Action = async (api, name, options) => {
   const answer = await api<{ cleared: number }>('DELETE', `${pathOf(name)}/failed`);
   output(options, answer, `Cleared ${counted(answer.cleared, 'failed URL')} of ${name}.`);
 };
+
+export const acceptDrift: Action = async (api, name, options) => {
+  const job = await api<JobDetail>('POST', `${pathOf(name)}/accept-drift`);
+  output(options, job, `The next run of ${name} takes the site as it is, and later runs are compared with that.`);
+};

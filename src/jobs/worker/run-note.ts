@@ -17,6 +17,8 @@ interface Note {
   /** The journal has held this run. If it no longer does, the run finished. */
   begun?: boolean;
   outcome?: Outcome;
+  /** The last acceptance of drift that was carried out here. */
+  driftAcceptedAt?: number;
 }
 
 export class RunNote {
@@ -43,6 +45,13 @@ export class RunNote {
     return undefined;
   }
 
+  /** Calls `accept` once for each time that the job's drift was accepted. */
+  onceAccepted(driftAcceptedAt: number | undefined, accept: () => void): void {
+    if (driftAcceptedAt === this.note.driftAcceptedAt) return;
+    accept();
+    this.note.driftAcceptedAt = driftAcceptedAt;
+  }
+
   /** Call it once the journal has made its first commit. */
   begin(): void {
     if (this.note.run !== this.run || !this.note.begun) this.write({ begun: true });
@@ -54,7 +63,7 @@ export class RunNote {
   }
 
   private write(facts: Pick<Note, 'begun' | 'outcome'>): void {
-    this.note = { version: VERSION, run: this.run, ...facts };
+    this.note = { version: VERSION, run: this.run, driftAcceptedAt: this.note.driftAcceptedAt, ...facts };
     mkdirSync(this.stateDir, { recursive: true });
     replaceFile(this.path, [JSON.stringify(this.note)]);
   }

@@ -2,9 +2,11 @@
 
 import { once } from 'node:events';
 import { join } from 'node:path';
+import { checkOwnDriver } from '../../crawl/features/render/installed.js';
 import type { CrawlHooks } from '../../crawl/hooks.js';
 import type { RunOptions } from '../../crawl/run-context.js';
 import type { CrawlSummary } from '../../crawl/summary.js';
+import { acceptDrift, reportDirOf } from '../../drift/folder.js';
 import type { Row } from '../../sinks/sink.js';
 import type { Task } from '../../task/task.js';
 import { crawlIdentityOf } from '../cluster/letters.js';
@@ -33,11 +35,13 @@ export async function work(link: Link, heartbeat: Heartbeat): Promise<Outcome> {
   const { order, dataDir, allowed, node } = link.assignment;
   const folder = dataFolderAt(dataDir);
   const task = withJobSinks(await loadJobTask(order, { folder, allowed }), order);
+  if (task.crawl && !allowed.code) checkOwnDriver(task.crawl);
   // Nodes may share a data folder. Each has its own part of a crawl, while any of them can carry on an extraction.
   const stateDir = join(folder.state(order.job), node && task.crawl ? `node-${node.name}` : '');
   const note = new RunNote(stateDir, order);
   const earlier = await note.claim();
   if (earlier) return earlier;
+  note.onceAccepted(order.driftAcceptedAt, () => acceptDrift(reportDirOf(task, stateDir)));
   const feed = order.fed && !order.retryFailed ? new SeedFeed(link, heartbeat) : undefined;
   const bench = { link, heartbeat, carrier: new Carrier(link), feed, note, stateDir };
   const outcome = await (task.crawl ? runCrawl : runExtraction)(task, bench);

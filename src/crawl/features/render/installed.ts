@@ -21,7 +21,8 @@ export interface Installed {
 
 /** Throws TaskError, at the first rule that renders, for whichever is missing. */
 export function findChromium(task: CrawlTask): Installed {
-  const driver = findDriver();
+  // The working folder serves when CrawlerEngine is installed globally.
+  const driver = driverFrom(import.meta.url) ?? driverFrom(resolve('task'));
   if (driver === undefined)
     throw cannotRender(task, 'playwright-core is not installed; run: npm install playwright-core');
   const folders = (process.env.PATH ?? '').split(delimiter).filter(Boolean);
@@ -40,16 +41,18 @@ export function cannotRender({ rules }: CrawlTask, why: string): TaskError {
   return new TaskError([{ ...rules.find(({ render }) => render)?.place, message: `cannot render: ${why}` }]);
 }
 
-/** Beside CrawlerEngine, or in the working folder when CrawlerEngine is installed globally. */
-function findDriver(): string | undefined {
-  for (const from of [import.meta.url, resolve('task')]) {
-    try {
-      return createRequire(from).resolve('playwright-core');
-    } catch {
-      // Try the next place.
-    }
+/** For a task that may not load code, and can write to its working folder. Throws TaskError. */
+export function checkOwnDriver(task: CrawlTask, ownModule = import.meta.url): void {
+  if (!task.rules.some(({ render }) => render) || driverFrom(ownModule)) return;
+  throw cannotRender(task, 'playwright-core is not installed beside CrawlerEngine; install it there');
+}
+
+function driverFrom(module: string): string | undefined {
+  try {
+    return createRequire(module).resolve('playwright-core');
+  } catch {
+    return undefined;
   }
-  return undefined;
 }
 
 function isFile(path: string): boolean {
