@@ -11,11 +11,13 @@ const LEAST_BYTES_PER_THREAD = 1 << 20;
 const SURELY_LONG_BYTES = 1 << 30;
 /** Divided by the number of cores, since spare ones hide the cost of a thread. */
 const TRIAL_CPU_MS = 5000;
+/** Half of the trial goes on warming up, so with less than this left, the rest takes no longer than the trial did. */
+const LEAST_UNREAD_SHARE = 2 / 3;
 
 /**
  * Each thread compiles the parser for itself, which takes about a second of CPU, and a short run never earns that
  * back. Size alone does not tell, as small pages cost several times more a byte. So unless threads are asked for,
- * the run starts alone, and gets them if half of the text is still unread after a trial.
+ * the run starts alone, and gets them if most of the text is still unread after a trial.
  */
 export class Crew {
   /** It may grow during the run. */
@@ -45,7 +47,7 @@ export class Crew {
     const { user, system } = process.cpuUsage(this.startUsage);
     if ((user + system) / 1000 < TRIAL_CPU_MS / this.cores) return;
     this.onTrial = false;
-    if (this.unread > this.bytes / 2) this.growToSuit();
+    if (this.unread > this.bytes * LEAST_UNREAD_SHARE) this.growToSuit();
   }
 
   async close(): Promise<void> {
