@@ -162,6 +162,12 @@ describe("a host's pace", () => {
     expect(answered(afterIndex, 100, 'ok', 600)).toBe(16);
   });
 
+  test('is not held back because its front page was quick', () => {
+    const pace = newPace();
+    answered(pace, 1, 'ok', 2);
+    expect(answered(pace, 15, 'ok', 900)).toBe(16);
+  });
+
   test('drops and pauses when it errs, unless autoThrottle is off', () => {
     const pace = newPace();
     expect(answered(pace, 10, 'busy')).toBe(1);

@@ -3,6 +3,8 @@
 /** A host slower than both of these, against its own best, is taken to be overloaded. */
 const SLOW_MS = 200;
 const SLOW_FACTOR = 4;
+/** A front page is often cached, so the first few answers do not tell what is usual. */
+const LEAST_SAMPLES = 8;
 const SMOOTHING = 0.2;
 /** Failures in a row that are put down to the pages and not to the host. */
 const TOLERATED_FAILURES = 3;
@@ -38,6 +40,7 @@ export class HostPace {
   /** The task's delay, or the Crawl-delay if that is longer. */
   delayMs: number;
   private window: number;
+  private samples = 0;
   private latencyMs = 0;
   private usualLatencyMs = Infinity;
   private failuresInARow = 0;
@@ -102,7 +105,8 @@ export class HostPace {
     this.latencyMs += (latencyMs - this.latencyMs) * (this.latencyMs === 0 ? 1 : SMOOTHING);
     // The usual creeps up, so that a host that is slow for good is not held back for good. If it is slow for a
     // single request at a time, then we are not the cause, and the usual catches up quickly.
-    this.usualLatencyMs = Math.min(this.latencyMs, this.usualLatencyMs * (this.window < 2 ? 1.25 : 1.01));
+    if (++this.samples >= LEAST_SAMPLES)
+      this.usualLatencyMs = Math.min(this.latencyMs, this.usualLatencyMs * (this.window < 2 ? 1.25 : 1.01));
     const overloaded = Math.min(latencyMs, this.latencyMs) > Math.max(SLOW_MS, this.usualLatencyMs * SLOW_FACTOR);
     this.window = overloaded
       ? Math.max(1, this.window * 0.85)
