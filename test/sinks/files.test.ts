@@ -66,7 +66,7 @@ describe('CSV', () => {
     const dir = scratch();
     const rows = [...rowsOf('../b', { y: 2 }), ...rowsOf('a', { x: 1 })];
     await runSink(dir, csvIn(dir), rows, { tables: { a: { x: 'text' } } });
-    expect(readdirSync(dir).sort()).toEqual(['out...%2fb.csv', 'out.csv']);
+    expect(readdirSync(dir).sort()).toEqual(['out...%2fb.csv', 'out.csv', 'state']);
     expect([read(dir), read(dir, 'out...%2fb.csv')]).toEqual(['\ufeffx\r\n1\r\n', '\ufeffy\r\n2\r\n']);
   });
 
