@@ -22,6 +22,7 @@ import type { RecordHooks } from './hooks.js';
 import { destinationOf } from './open-sinks.js';
 import type { PageResult } from './page-result.js';
 import { type ExtractProgress, progressReporter } from './progress.js';
+import { refuseOverwriting } from './refuse-overwriting.js';
 import { Repeats } from './repeats.js';
 import { openPluginSource, type Source } from './source.js';
 import type { ExtractSummary, ExtractTotals } from './summary.js';
@@ -60,6 +61,7 @@ export async function extract(task: Task, options: ExtractOptions = {}): Promise
   const source = sourceOf(spec, options.archives);
   const files = source.type === 'plugin' ? [] : listArchives(source.paths);
   const sinks = options.output === undefined ? spec.sinks : [sinkForFile(options.output)];
+  refuseOverwriting(files, sinks);
   const journal = await openJournal(task, source, sinks, options);
   const reportDir = reportDirOf(task, options.stateDir);
   const context = { ...options, journal, sinks, reportDir, logger: options.logger ?? silentLogger };

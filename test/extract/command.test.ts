@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, linkSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { DatabaseSync } from '@photostructure/sqlite';
 import { expect, test } from 'vitest';
@@ -31,6 +31,23 @@ test('archives replace the source, and --output the sinks', async () => {
   expect(database.prepare('select title, n from news').all()).toEqual(upTo(2).map((n) => ({ title: `标题 ${n}`, n })));
   database.close();
   expect(existsSync(join(cwd, 'no.jsonl'))).toBe(false);
+});
+
+test.each([
+  ['by the same name', ['in/a.jsonl', '-o', 'in/a.jsonl']],
+  ['through its folder', ['in', '-o', './in/a.jsonl']],
+  ['through a symbolic link', ['in', '-o', 'soft.csv']],
+  ['through a hard link', ['in', '-o', 'hard.sqlite']],
+  ["as the task's sink", ['in']],
+])('an output that is also an archive %s is refused', async (_, args) => {
+  const cwd = scratch({ 'task.json': taskFile({ sinks: ['in/a.jsonl'] }), 'in/a.jsonl': articles(2) });
+  const archive = join(cwd, 'in/a.jsonl');
+  symlinkSync(archive, join(cwd, 'soft.csv'));
+  linkSync(archive, join(cwd, 'hard.sqlite'));
+  const { status, stderr } = await runextract(cwd, ...args);
+  expect([status, stderr]).toEqual([2, expect.stringContaining('name another output file')]);
+  expect(readFileSync(archive, 'utf8')).toBe(articles(2));
+  expect(existsSync(join(cwd, '.crawlerengine'))).toBe(false);
 });
 
 test('a CSV file has the columns of every rule', async () => {
