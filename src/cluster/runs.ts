@@ -100,7 +100,7 @@ export class SharedRuns {
   /** The URLs that the latest run failed on. */
   async failures(): Promise<Failure[]> {
     const crawl = await this.connection.redis.get(this.keys.crawl);
-    return crawl === null ? [] : readFailures(this.connection, `${RUNS}${JSON.parse(crawl).run}:`);
+    return crawl === null ? [] : failuresInRedis(this.connection, `${RUNS}${JSON.parse(crawl).run}:`);
   }
 
   clearFailures(): Promise<void> {
@@ -124,10 +124,10 @@ export async function readTotals(connection: Connection, { prefix, round }: Memb
   const urls = (await redis.lrange(`${prefix}too-deep`, 0, 2)).map((entry) => parseEntry(entry).visit.url);
   const tooDeep = { count: Math.max(0, ahead.size - later), urls };
   const first = (await redis.sadd(`${prefix}totals-read`, round)) === 1;
-  return { fetched, failures: await readFailures(connection, prefix), tooDeep, first };
+  return { fetched, failures: await failuresInRedis(connection, prefix), tooDeep, first };
 }
 
-async function readFailures({ redis }: Connection, prefix: string): Promise<Failure[]> {
+async function failuresInRedis({ redis }: Connection, prefix: string): Promise<Failure[]> {
   const failures: Failure[] = [];
   for (;;) {
     const part = await redis.lrange(`${prefix}failures`, failures.length, failures.length + FAILURES_PER_READ - 1);

@@ -13,7 +13,7 @@ export const COMMENT_TOKEN = 4;
 export const CDATA = 5;
 export const DOCTYPE = 6;
 /** `</>`, which the standard drops. */
-export const NAMELESS_TAG = 7;
+const NAMELESS_TAG = 7;
 
 // The fields of a record in `attributes`.
 export const NAME_ID = 0;

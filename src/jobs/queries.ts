@@ -29,7 +29,7 @@ export interface JobDetail extends JobView, Omit<TaskText, 'text'> {
   workspace: string;
 }
 
-export interface ResultFile {
+interface ResultFile {
   name: string;
   path: string;
   bytes: number;

@@ -1,4 +1,5 @@
 // A run's progress over time: sampled as counts, and read as rates.
+import { sum } from '../collections.js';
 import type { Progress, Run } from './job.js';
 import { addSample, type Sample } from './store/entries.js';
 import type { Step } from './store/store.js';
@@ -52,7 +53,7 @@ function pointBetween(before: Sample, { at, totals, statuses, latency }: Sample)
 }
 
 function percentile(buckets: number[], share: number): number {
-  let left = share * buckets.reduce((sum, count) => sum + count, 0);
+  let left = share * sum(buckets);
   const bucket = buckets.findIndex((count) => {
     left -= count;
     return left <= 0;

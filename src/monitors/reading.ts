@@ -28,7 +28,7 @@ export interface RunSize {
 export type Concern = 'drift' | 'no-pages' | 'fewer-pages' | 'no-rows' | 'many-failures' | 'rejected-rows';
 
 /** The subjects are hosts, jobs, nodes, jobs and proxies, in this order. Counts are since the reading before. */
-export interface Facts {
+interface Facts {
   sites: { job: string; run: number; requests: number; errors: number; latencyMs: number };
   versions: { run: number; findings: Finding[]; fields: FieldFill[] };
   nodes: Pick<NodeStatus, 'role' | 'jobs' | 'seenAt' | keyof Load>;

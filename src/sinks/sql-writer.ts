@@ -1,4 +1,5 @@
 // Writes a batch of pages' rows to the tables of a SQL sink.
+import { groupBy } from '../collections.js';
 import { DateFormat } from '../java/date-format.js';
 import type { Database } from '../sql/database.js';
 import type { TableShape } from '../sql/dialect.js';
@@ -45,7 +46,7 @@ export class SqlWriter {
 
   /** Makes sure of the tables and columns that the rules declare, or that `rows` bring. */
   async prepare(rows: WaitingRow[] = []): Promise<TableShape[]> {
-    const byTable = groupByTable(rows);
+    const byTable = groupBy(rows, ({ table }) => table);
     for (const name of new Set([...this.#context.tables.keys(), ...byTable.keys()])) {
       const fields = this.#fieldsOf(name, byTable.get(name) ?? []);
       const table = this.#tables.get(name);
@@ -62,7 +63,7 @@ export class SqlWriter {
       const values = Object.fromEntries(fields.map((field, at) => [field, fromCell(cells[at])]));
       refusals.push({ reason, table, url, values });
     };
-    for (const [name, waiting] of groupByTable(rows)) {
+    for (const [name, waiting] of groupBy(rows, ({ table }) => table)) {
       const table = this.#tables.get(name);
       const fitted: FittedRow[] = [];
       for (const source of waiting) {
@@ -148,14 +149,4 @@ export class SqlWriter {
 function runLabel({ sharedRun, journal, timeZone }: SinkContext): string {
   if (sharedRun !== undefined) return digestOf(sharedRun).slice(0, 12);
   return new DateFormat('yyyyMMdd_HHmmss', timeZone).format(new Date(journal.startedAt));
-}
-
-function groupByTable(rows: WaitingRow[]): Map<string, WaitingRow[]> {
-  const groups = new Map<string, WaitingRow[]>();
-  for (const row of rows) {
-    const group = groups.get(row.table);
-    if (group) group.push(row);
-    else groups.set(row.table, [row]);
-  }
-  return groups;
 }

@@ -9,7 +9,7 @@ export interface Column {
   charset?: string;
 }
 
-export interface Index {
+interface Index {
   unique: boolean;
   columns: string[];
 }

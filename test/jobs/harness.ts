@@ -17,7 +17,7 @@ vi.setConfig({ testTimeout: 180_000 });
 
 export const eventually = <T>(check: () => T | Promise<T>) => vi.waitFor(check, { timeout: 45_000, interval: 50 });
 
-export function clientOf(url: string, dataDir: string) {
+function clientOf(url: string, dataDir: string) {
   const token = findToken(dataFolderAt(dataDir)) as string;
   const request = (method: string, path: string, body?: object) =>
     fetch(`${url}/api${path}`, {

@@ -8,7 +8,7 @@ import { Journal } from '../../src/state/journal.js';
 import type { DataSource } from '../../src/task/task.js';
 
 export type Spec = Parameters<typeof openSink>[0];
-export type Declared = Record<string, Record<string, ColumnType>>;
+type Declared = Record<string, Record<string, ColumnType>>;
 export type Options = Partial<Omit<SinkContext, 'tables'>> & { tables?: Declared };
 
 export const rowsOf = (table: string, ...records: Row['values'][]): Row[] =>

@@ -1,6 +1,7 @@
 // New regexes for a regexp processor, made of the tags around each value.
 
 import { LimitError } from '../../errors.js';
+import { DEAF } from '../../extract/jhql/compile.js';
 import { openProcessor } from '../../extract/processors.js';
 import { isEmpty } from '../../extract/values.js';
 import { TEXT } from '../../html/tree.js';
@@ -27,7 +28,6 @@ interface Piece {
 }
 
 const MAX_PATTERNS = 80;
-const DEAF = { missing(): void {}, ambiguous(): void {}, empty(): void {} };
 
 export async function mendPatterns(spec: Extract<ProcessorSpec, { type: 'regexp' }>, pages: Case[]): Promise<Mended> {
   const mended: [string, string][] = [];

@@ -10,7 +10,7 @@ import { SCALAR_TYPES } from './scalar-types.js';
 
 const TYPES = new Map(Object.entries({ ...SCALAR_TYPES, ...COMPOUND_TYPES }));
 const MAX_DEPTH = 200;
-const DEAF: FieldListener = { missing() {}, ambiguous() {}, empty() {} };
+export const DEAF: FieldListener = { missing() {}, ambiguous() {}, empty() {} };
 
 export interface Jhql {
   /** Applies the expression to the page, or to one node of its tree. Null when a required field is empty. */

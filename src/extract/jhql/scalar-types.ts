@@ -10,7 +10,7 @@ import type { Definition, JhqlType } from './definition.js';
 import { parseDecimal, parseInt32 } from './numbers.js';
 import type { Query, Scope } from './query.js';
 import { noMatchHint, type Selector, textOf } from './selectors.js';
-import { absoluteUrl, addressIn } from './urls.js';
+import { addressIn, urlOnPage } from './urls.js';
 
 const TEXT_PROPERTIES = ['value', 'grep', 'trim'];
 const QUOTED_LENGTH = 60;
@@ -155,7 +155,7 @@ const INT: Reading = {
 const URL_READING: Reading = {
   type: 'text',
   text: firstMatch(addressIn),
-  convert: absoluteUrl,
+  convert: urlOnPage,
   expected: 'an address',
 };
 

@@ -20,7 +20,7 @@ export function addressIn(match: Scope): string {
 }
 
 /** Resolves as a browser would on the page. Null for what is no address. */
-export function absoluteUrl(address: string, { page, item }: Scope): string | null {
+export function urlOnPage(address: string, { page, item }: Scope): string | null {
   if (address.trim() === '') return null;
   const base = item === undefined || page.json === undefined || page.jsonIsEmbedded ? baseOf(page) : page.url;
   const url = URL.parse(address, base);

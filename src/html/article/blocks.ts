@@ -31,7 +31,7 @@ const IDEOGRAPH_WEIGHT = 2.5;
 const FIRST_IDEOGRAPH = 0x2e80;
 const BLANKS = /[\s\u200b]{2,}|[^\S ]|\u200b/g;
 
-export function squeeze(text: string): string {
+export function squeezeBlanks(text: string): string {
   return text.replace(BLANKS, (blanks) => (blanks === '\u200b' ? '' : ' ')).trim();
 }
 
@@ -136,7 +136,7 @@ class BlockReader {
     this.from = to;
     if (block === undefined) return;
     block.to = to;
-    block.text = block.preformatted ? block.text.replace(/^\n+/, '').trimEnd() : squeeze(block.text);
+    block.text = block.preformatted ? block.text.replace(/^\n+/, '').trimEnd() : squeezeBlanks(block.text);
     this.blocks.push(block);
     this.open = undefined;
   }

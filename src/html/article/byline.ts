@@ -1,4 +1,4 @@
-import { type Block, squeeze } from './blocks.js';
+import { type Block, squeezeBlanks } from './blocks.js';
 import { isProse } from './container.js';
 import type { MainText } from './main-text.js';
 import type { Metadata } from './metadata.js';
@@ -76,7 +76,7 @@ function markedUp(outline: Outline, lines: Block[]): string | undefined {
   return lines
     .flatMap((line) => elementsOf(outline, line).filter(namesAuthor).slice(-1))
     .filter((element) => outline.weights[element] <= MAX_LINE_WEIGHT)
-    .map((element) => withoutLabel(squeeze(tree.text(element))))
+    .map((element) => withoutLabel(squeezeBlanks(tree.text(element))))
     .find((name) => isName(name) && !/\d{2}|[:：]/.test(name));
 }
 

@@ -1,7 +1,7 @@
 import type { Tree } from '../tree.js';
 
 /** What an element's tag, role, class and id say that it holds. Pages mislead, so these are weighed, not obeyed. */
-export const NO_HINT = 0;
+const NO_HINT = 0;
 export const CONTENT = 1;
 /** Belongs with the article but is not its text: a byline, a caption, a row of tags. */
 export const TRIMMING = 2;

@@ -1,5 +1,5 @@
 import { ELEMENT, TEXT, type Tree } from '../tree.js';
-import { type Block, isUnread, squeeze } from './blocks.js';
+import { type Block, isUnread, squeezeBlanks } from './blocks.js';
 
 /** An element that is open, and what has been written inside it so far. */
 interface Span {
@@ -41,7 +41,7 @@ export function inlineMarkdown(tree: Tree, { from, to }: Block, base: string | u
     else if (opensSpan(tree, name, spans)) spans.push({ element: node, markdown: '' });
   }
   closeEnded(tree.size);
-  return escapeLineStart(squeeze(spans[0].markdown));
+  return escapeLineStart(squeezeBlanks(spans[0].markdown));
 }
 
 /** Markdown cannot put a link in a link, or bold in bold. */
@@ -77,7 +77,7 @@ function address(written: string | undefined, base: string | undefined): string 
 }
 
 function codeSpan(text: string): string {
-  const code = squeeze(text);
+  const code = squeezeBlanks(text);
   if (code === '') return '';
   const fence = fenceFor(code, 1);
   return fence.length === 1 ? `\`${code}\`` : `${fence} ${code} ${fence}`;

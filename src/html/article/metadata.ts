@@ -1,5 +1,5 @@
 import type { Tree } from '../tree.js';
-import { squeeze } from './blocks.js';
+import { squeezeBlanks } from './blocks.js';
 
 /** What a page states about itself for machines. Each list has the most trusted source first. */
 export interface Metadata {
@@ -24,7 +24,7 @@ const META_NAMES = {
 
 export function readMetadata(tree: Tree): Metadata {
   const metas = metaContents(tree);
-  const entities = linkedData(tree);
+  const entities = linkedEntities(tree);
   const articles = entities.filter((entity) => /Article|Posting|Report|Recipe|Review$/.test(String(entity['@type'])));
   const pages = entities.filter((entity) => String(entity['@type']).endsWith('Page'));
   const stated = (key: keyof Metadata): unknown[] => META_NAMES[key].map((name) => metas.get(name));
@@ -38,7 +38,7 @@ export function readMetadata(tree: Tree): Metadata {
 }
 
 function texts(values: unknown[]): string[] {
-  return values.flatMap((value) => (typeof value === 'string' && squeeze(value)) || []);
+  return values.flatMap((value) => (typeof value === 'string' && squeezeBlanks(value)) || []);
 }
 
 function metaContents(tree: Tree): Map<string, string | undefined> {
@@ -52,7 +52,7 @@ function metaContents(tree: Tree): Map<string, string | undefined> {
   return contents;
 }
 
-function linkedData(tree: Tree): Entity[] {
+function linkedEntities(tree: Tree): Entity[] {
   return tree
     .elementsNamed('script')
     .filter((script) => tree.attribute(script, 'type') === 'application/ld+json')

@@ -12,7 +12,7 @@ export interface Predicates {
 }
 
 /** The predicates from the first one that uses position. */
-export interface Positional {
+interface Positional {
   /** How many candidates they need to see: the first in document order, or with `fromEnd` the last. */
   wanted: number;
   fromEnd: boolean;

@@ -4,7 +4,7 @@ import { DAY, day, exactMoment, HOUR, MINUTE, minute, moment, second, short, sum
 import { t } from '../words.js';
 import { card, empty } from './layout.js';
 
-export interface Series<Point> {
+interface Series<Point> {
   label: string;
   value(point: Point): number | undefined;
   tone?: string;
