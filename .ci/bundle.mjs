@@ -1,10 +1,11 @@
 // Joins the commands' code into one file, since finding and loading 150 modules takes longer than a short crawl.
-// The library (dist/index.js) and the worker threads use the separate files.
+// The library (dist/index.js) uses the separate files.
 import { readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
-import { relative, resolve } from 'node:path';
+import { basename, relative, resolve } from 'node:path';
 import { build } from 'esbuild';
 
-const OUTPUT = 'dist/cli/bundle.js';
+const THREADS = ['extract/batch-worker', 'crawl/scan/scan-thread'];
+const bundleOf = (thread) => `cli/${basename(thread)}.cjs`;
 /**
  * The libraries that every run needs. The others are required from node_modules when they are needed, which gives a
  * wrong default export for one that is an ES module only, as p-limit is.
@@ -29,7 +30,12 @@ const ownCode = {
         .replace(/^const require = createRequire\(import\.meta\.url\);$/m, '')
         .replaceAll("createRequire(import.meta.url)('", "require('")
         .replaceAll('import.meta.url', `new URL('${place}', require('node:url').pathToFileURL(__filename)).href`);
-      return { contents };
+      return {
+        contents: THREADS.reduce(
+          (code, thread) => code.replace(`#dist/${thread}.js`, `#dist/${bundleOf(thread)}`),
+          contents,
+        ),
+      };
     });
   },
 };
@@ -48,17 +54,15 @@ function licencesOf(inputs) {
 const asAscii = (code) =>
   code.replace(/[^\0-\x7f]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
 
-export async function bundle() {
+/** Gives the paths of the files that went in. */
+async function join(entry, output, head, foot) {
   const { outputFiles, metafile } = await build({
-    entryPoints: ['./dist/cli/main.js'],
+    entryPoints: [entry],
     bundle: true,
     platform: 'node',
     format: 'cjs',
     target: 'node20',
     supported: { 'dynamic-import': false },
-    // The launcher calls this function, so that it need not copy the source to wrap it.
-    banner: { js: "(function (module, require, __filename) { 'use strict';" },
-    footer: { js: '})' },
     plugins: [ownCode],
     minifyWhitespace: true,
     lineLimit: 200,
@@ -67,8 +71,17 @@ export async function bundle() {
     write: false,
     logLevel: 'error',
   });
-  writeFileSync('dist/cli/bundle.LICENSES.txt', licencesOf(Object.keys(metafile.inputs)));
   // A command that starts meanwhile sees the old file or the new.
-  writeFileSync(`${OUTPUT}.${process.pid}`, asAscii(outputFiles[0].text));
-  renameSync(`${OUTPUT}.${process.pid}`, OUTPUT);
+  writeFileSync(`${output}.${process.pid}`, `${head}'use strict';${asAscii(outputFiles[0].text)}${foot}`);
+  renameSync(`${output}.${process.pid}`, output);
+  return Object.keys(metafile.inputs);
+}
+
+export async function bundle() {
+  const inputs = await Promise.all([
+    // The launcher calls this function, so that it need not copy the source to wrap it.
+    join('./dist/cli/main.js', 'dist/cli/bundle.js', '(function (module, require, __filename) {', '})'),
+    ...THREADS.map((thread) => join(`./dist/${thread}.js`, `dist/${bundleOf(thread)}`, '', '')),
+  ]);
+  writeFileSync('dist/cli/bundle.LICENSES.txt', licencesOf(inputs.flat()));
 }

@@ -13,6 +13,8 @@ function unpack({ memories, pages }: PackedPages): ArchivedPage[] {
 }
 
 const setup = workerData as WorkerSetup;
-const rules = await openRules(setup.rules, setup.timeZone);
-parentPort?.on('message', (packed: PackedPages) => parentPort?.postMessage(unpack(packed).map(rules.apply)));
-parentPort?.postMessage('ready');
+// Its bundle can have no top-level await. A rejection ends the thread with an error all the same.
+void openRules(setup.rules, setup.timeZone).then((rules) => {
+  parentPort?.on('message', (packed: PackedPages) => parentPort?.postMessage(unpack(packed).map(rules.apply)));
+  parentPort?.postMessage('ready');
+});

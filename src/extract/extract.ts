@@ -16,7 +16,6 @@ import type { ExtractTask, SinkSpec, SourceSpec } from '../task/extract-task.js'
 import type { Task } from '../task/task.js';
 import { type ArchiveFilters, openArchiveSource } from './archive-source.js';
 import { runBatches } from './batch-loop.js';
-import { Crew } from './crew.js';
 import { type Extraction, type ExtractionContext, extractorOf, openExtraction } from './extraction.js';
 import type { RecordHooks } from './hooks.js';
 import { destinationOf } from './open-sinks.js';
@@ -26,6 +25,7 @@ import { refuseOverwriting } from './refuse-overwriting.js';
 import { Repeats } from './repeats.js';
 import { openPluginSource, type Source } from './source.js';
 import type { ExtractSummary, ExtractTotals } from './summary.js';
+import { type BatchWorker, startWorkers } from './workers.js';
 
 const ANY_TEXT = '(?i)(?:text/|[^;]*(?:html|xml|json|csv|javascript)).*';
 
@@ -42,7 +42,7 @@ export interface ExtractOptions {
   fresh?: boolean;
   /** Where an unfinished run keeps its place, and a finished one its report. By default under `.crawlerengine/`. */
   stateDir?: string;
-  /** The most threads to use, counting the main one. By default one for each core, if the run is long. */
+  /** The most threads to use, counting the main one. By default one for each core, if the archives are big. */
   threads?: number;
   /** Record hooks to run after the task's own. */
   pipelines?: RecordHooks[];
@@ -118,17 +118,21 @@ async function openJournal(
 }
 
 async function extractFrom(source: Source, task: Task, context: Context): Promise<[ExtractTotals, Observation]> {
-  const crew = new Crew({ rules: extractorOf(task).rules, timeZone: task.timeZone }, source.bytes, context.threads);
+  const workers = startWorkers(
+    { rules: extractorOf(task).rules, timeZone: task.timeZone },
+    source.bytes,
+    context.threads,
+  );
   try {
     const extraction = await openExtraction(task, context);
-    const finished = await drain(source, extraction, crew, context, extractorOf(task).reportPerProcess);
+    const finished = await drain(source, extraction, workers, context, extractorOf(task).reportPerProcess);
     const summary = extraction.summary();
     const { damage, notes } = source.report();
     if (finished && summary.pages === 0) notes.push('Nothing was extracted: the source holds no pages.');
     const ending = finished ? 'finished' : 'interrupted';
     return [{ ...summary, ending, damage, notes: [...notes, ...summary.notes] }, extraction.observation()];
   } finally {
-    await crew.close();
+    await Promise.all(workers.map((worker) => worker.close()));
   }
 }
 
@@ -136,7 +140,7 @@ async function extractFrom(source: Source, task: Task, context: Context): Promis
 async function drain(
   source: Source,
   extraction: Extraction,
-  crew: Crew,
+  workers: BatchWorker[],
   context: Context,
   reportEvery: number | undefined,
 ): Promise<boolean> {
@@ -147,7 +151,6 @@ async function drain(
   const onWritten = async (results: PageResult[], bytes: number): Promise<void> => {
     committer?.wrote(Math.max(results.length, 1), bytes);
     showProgress(results);
-    crew.advance(bytes);
     if (onRow) for (const row of results.flatMap(({ rows }) => rows)) await onRow(row);
     await (committer?.ready() ?? extraction.flush());
   };
@@ -156,7 +159,7 @@ async function drain(
     const finished = await runBatches(source.batches, {
       extraction,
       repeats,
-      workers: crew.workers,
+      workers,
       signal,
       onWritten,
     });

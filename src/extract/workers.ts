@@ -1,4 +1,5 @@
 import { createRequire } from 'node:module';
+import { availableParallelism } from 'node:os';
 import { Worker } from 'node:worker_threads';
 import type { ArchivedPage } from '../archive/page.js';
 import { messageOf, RunError } from '../errors.js';
@@ -7,6 +8,13 @@ import type { PageResult } from './page-result.js';
 
 /** Enough that a worker is still busy when the main thread comes back from a batch of its own. */
 const BATCHES_PER_WORKER = 3;
+
+/** The main thread reads and writes for all the others, and cannot feed more. */
+const MAX_DEFAULT_THREADS = 8;
+/** Each thread compiles the parser for itself, which less text than this never earns back. */
+const BYTES_PER_THREAD = 32 << 20;
+/** When threads are asked for, the least that is worth one: a batch. */
+const LEAST_BYTES_PER_THREAD = 1 << 20;
 
 export interface WorkerSetup {
   /** With no plugin among them: a plugin may keep state from page to page. */
@@ -18,6 +26,16 @@ export interface PackedPages {
   /** The first is copied, and the others are shared. */
   memories: ArrayBufferLike[];
   pages: (Omit<ArchivedPage, 'body'> & { memory: number; start: number; length: number })[];
+}
+
+/** The workers for about `bytes` of text. `threads` counts the main one. */
+export function startWorkers(setup: WorkerSetup, bytes: number, threads: number | undefined): BatchWorker[] {
+  if (setup.rules.some(({ processor }) => processor.type === 'plugin')) return [];
+  const count =
+    threads === undefined
+      ? Math.min(availableParallelism(), MAX_DEFAULT_THREADS, bytes / BYTES_PER_THREAD)
+      : Math.min(threads, bytes / LEAST_BYTES_PER_THREAD);
+  return Array.from({ length: Math.floor(count) - 1 }, () => new BatchWorker(setup));
 }
 
 /** A thread that applies the rules to batches of pages, in the order that they are sent. */
