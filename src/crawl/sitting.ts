@@ -44,7 +44,7 @@ export class Sitting {
     if (journal.resumed)
       logger.info({ stored: record.counts.stored, queued: frontier.waiting }, 'carrying on an interrupted run');
     if (record.edited) logger.warn({}, EDITED);
-    const committer = await Committer.start(journal, () => engine.advance());
+    const committer = await Committer.start(journal, () => engine.advance(), this.context.task.maxThreads);
     const interrupt = (): void => this.ending.abort();
     signal?.addEventListener('abort', interrupt);
     if (signal?.aborted) interrupt();

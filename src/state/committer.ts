@@ -1,7 +1,7 @@
 // Decides when the journal commits: in groups, beside the work, and never leaving much to repeat.
 import type { Journal } from './journal.js';
 
-const COMMIT_AFTER_PAGES = 32;
+const LEAST_PAGES_PER_COMMIT = 32;
 const COMMIT_AFTER_MS = 100;
 const HARDEN_AFTER_MS = 1000;
 /** Past these, the outputs are the bottleneck and the run waits for them. */
@@ -25,17 +25,19 @@ export class Committer {
 
   /**
    * Records where the outputs begin, and lets them deliver what an interrupted run left behind.
-   * `onChange` is called whenever `congested` or `failure` may have changed.
+   * `onChange` is called whenever `congested` or `failure` may have changed. A crash repeats the `inFlight` pages
+   * anyway, so as many may wait for a commit.
    */
-  static async start(journal: Journal, onChange: () => void = () => {}): Promise<Committer> {
+  static async start(journal: Journal, onChange: () => void = () => {}, inFlight = 0): Promise<Committer> {
     await journal.commit();
     await journal.harden();
-    return new Committer(journal, onChange);
+    return new Committer(journal, onChange, Math.max(inFlight, LEAST_PAGES_PER_COMMIT));
   }
 
   private constructor(
     private readonly journal: Journal,
     private readonly onChange: () => void,
+    private readonly pagesPerCommit: number,
   ) {}
 
   /**
@@ -81,7 +83,7 @@ export class Committer {
 
   private scheduleCommit(): void {
     if (this.stopped || this.committing || this.waitingPages === 0) return;
-    if (this.waitingPages >= COMMIT_AFTER_PAGES || this.congested) this.commit();
+    if (this.waitingPages >= this.pagesPerCommit || this.congested) this.commit();
     else this.commitTimer ??= setTimeout(() => this.commit(), COMMIT_AFTER_MS);
   }
 

@@ -3,10 +3,9 @@
 import { type PageLinks, scanLinks } from '../../html/link-scan.js';
 import { originOf } from '../../http/url.js';
 import { type Fingerprint, fingerprint, fingerprintBytes, newFingerprint } from '../../state/fingerprint.js';
-import { FingerprintSet } from '../../state/fingerprint-set.js';
 
-/** Past this many, all are forgotten, which costs only time. */
-const MAX_REMEMBERED = 1_000_000;
+/** A link has one place in the table, and takes it from any other. Forgetting one costs only time. */
+const PLACES = 1 << 20;
 
 const [SPACE, HASH, AMPERSAND, SLASH, QUESTION_MARK] = Buffer.from(' #&/?');
 const WEB_PREFIXES = [Buffer.from('https://'), Buffer.from('http://')];
@@ -20,7 +19,7 @@ export interface LinkContext {
 }
 
 export class NewLinkScanner {
-  private reported = new FingerprintSet();
+  private readonly reported = new Int32Array(PLACES * 2);
   private readonly print = newFingerprint();
   private readonly scopes = { origin: newFingerprint(), directory: newFingerprint(), page: newFingerprint() };
 
@@ -29,25 +28,36 @@ export class NewLinkScanner {
    * must act on every result, in order.
    */
   scan(text: Buffer, context: LinkContext): PageLinks {
-    if (this.reported.size > MAX_REMEMBERED) this.reported = new FingerprintSet();
     return scanLinks(text, {
       select: (base) => {
         this.enter(context, base);
         return (start, stop) => {
           const end = withoutFragment(text, start, stop);
-          return this.reported.add(fingerprintBytes(text, start, end, this.scopeOf(text, start, end), this.print));
+          return this.isNew(fingerprintBytes(text, start, end, this.scopeOf(text, start, end), this.print));
         };
       },
     });
   }
 
+  private isNew(print: Fingerprint): boolean {
+    const { reported } = this;
+    const at = (print[0] & (PLACES - 1)) * 2;
+    if (reported[at] === print[0] && reported[at + 1] === print[1]) return false;
+    reported[at] = print[0];
+    reported[at + 1] = print[1];
+    return true;
+  }
+
   private enter({ url, charset, step }: LinkContext, base: string | undefined): void {
-    const shared = `${charset} ${step} ${base?.length} ${base}`;
+    const { origin, directory, page } = this.scopes;
     const query = url.indexOf('?');
-    const directory = url.slice(0, url.lastIndexOf('/', query < 0 ? url.length : query) + 1);
-    fingerprint(`o${shared}${originOf(url)}`, this.scopes.origin);
-    fingerprint(`d${shared}${directory}`, this.scopes.directory);
-    fingerprint(`p${shared}${url}`, this.scopes.page);
+    const originEnd = originOf(url).length;
+    const directoryEnd = url.lastIndexOf('/', query < 0 ? url.length : query) + 1;
+    const address = Buffer.from(url, 'latin1');
+    fingerprint(base === undefined ? `${charset} ${step}` : `${charset} ${step} ${base}`, origin);
+    fingerprintBytes(address, 0, originEnd, origin, origin);
+    fingerprintBytes(address, originEnd, directoryEnd, origin, directory);
+    fingerprintBytes(address, directoryEnd, address.length, directory, page);
   }
 
   /** As much of the page's address as the reference can depend on. When in doubt, all of it. */
