@@ -1,6 +1,5 @@
 // Runs CrawlerEngine and its peers side by side, and prints the figures as Markdown.
 import { spawnSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { formatReport } from './harness/report.mjs';
@@ -13,7 +12,7 @@ import { START_UP } from './workloads/start-up.mjs';
 
 const GROUPS = { speed: { ...CRAWLS, ...EXTRACTIONS, ...START_UP }, growth: GROWTH, scale: SCALE };
 const WORKLOADS = Object.assign({}, ...Object.values(GROUPS));
-const SCRIPTS = ['bloom', 'cluster', 'learn'].filter((name) => existsSync(scriptPath(name)));
+const SCRIPTS = ['bloom', 'cluster', 'console', 'learn'];
 const OPTIONS = {
   runs: { type: 'string', default: '3' },
   'slow-runs': { type: 'string', default: '1' },

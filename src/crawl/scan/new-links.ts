@@ -5,7 +5,7 @@ import { originOf } from '../../http/url.js';
 import { type Fingerprint, fingerprint, fingerprintBytes, newFingerprint } from '../../state/fingerprint.js';
 
 /** A link has one place in the table, and takes it from any other. Forgetting one costs only time. */
-const PLACES = 1 << 20;
+const PLACES = 1 << 19;
 
 const [SPACE, HASH, AMPERSAND, SLASH, QUESTION_MARK] = Buffer.from(' #&/?');
 const WEB_PREFIXES = [Buffer.from('https://'), Buffer.from('http://')];

@@ -12,6 +12,8 @@ const BUSY_BYTES = 4 << 20;
 const LEAST_PAGE_BYTES = 6 << 10;
 const BATCH_BYTES = 128 << 10;
 const RING_BYTES = 4 << 20;
+/** The thread keeps nothing from one batch to the next, and the default would add 40 MB to a crawl. */
+const YOUNG_HEAP_MB = 6;
 
 interface Waiting {
   text: Buffer;
@@ -57,7 +59,11 @@ export class ScanPool {
     const memory = new SharedArrayBuffer(RING_BYTES);
     const file = createRequire(import.meta.url).resolve('#dist/crawl/scan/scan-thread.js');
     // Flags of an embedding program, such as --input-type, may not suit a worker.
-    this.thread = new Worker(file, { workerData: memory, execArgv: [] });
+    this.thread = new Worker(file, {
+      workerData: memory,
+      execArgv: [],
+      resourceLimits: { maxYoungGenerationSizeMb: YOUNG_HEAP_MB },
+    });
     this.thread.on('message', (replies: ScanReply) => {
       this.ring ??= Buffer.from(memory);
       this.settle(replies);
