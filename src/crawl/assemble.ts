@@ -13,6 +13,7 @@ import { Downloader } from './fetch/downloader.js';
 import { Network } from './fetch/network.js';
 import { Admission } from './links/admission.js';
 import { LinkFinder } from './links/link-finder.js';
+import { NewLinkScanner } from './links/new-links.js';
 import { StoredLinkSample } from './links/stored-link-sample.js';
 import type { ListingReader } from './listings/listing-reader.js';
 import { openClient, openFrontier, openRemembered, openRows, openSavers } from './open-parts.js';
@@ -23,7 +24,6 @@ import type { HookChain } from './plugins/hook-chain.js';
 import { chainPlugins } from './plugins/line-up.js';
 import { frontierPath, type RunContext } from './run-context.js';
 import { openRunRecord, type RunRecord } from './run-record.js';
-import { ScanPool } from './scan/scan-pool.js';
 import { Visitor } from './visitor.js';
 
 export interface Assembly {
@@ -128,8 +128,7 @@ async function assemblePages(
     new (await import('./listings/listing-reader.js')).ListingReader(lent);
   const keepsFiles = hooks.save.length > 0 || task.savers.some(({ type }) => type !== 'pages');
   const needsAllLinks = pageHooks || recrawl || shared || task.obeyNofollow || finder.wantsMedia;
-  const scans = needsAllLinks || keepers.extraction ? undefined : new ScanPool();
-  if (scans) context.onClose(() => scans.close());
+  const scans = needsAllLinks || keepers.extraction ? undefined : new NewLinkScanner();
   const pages = new PageHandler({
     scans,
     task,

@@ -1,6 +1,7 @@
 // A page's containers and the text in each, read from its tokens. A tree would cost a short crawl too much.
+import { END_OF_PAGE, HTML_ATTRIBUTE, START_TAG } from '../html/layout.js';
 import { idsOf, KNOWN_NAMES } from '../html/names.js';
-import { CHARACTERS, END_OF_PAGE, END_TAG, isSpace, START_TAG, Tokenizer } from '../html/tokenizer.js';
+import { type LoadedPage, withPage } from '../html/wasm-host.js';
 
 const MAX_BYTES = 256 << 10;
 const MAX_CONTAINERS = 1000;
@@ -27,30 +28,31 @@ interface Container {
 }
 
 export function outlineOf(url: string, html: Buffer): Outline {
-  const tokenizer = new Tokenizer(html.subarray(0, MAX_BYTES));
-  const containers: Container[] = [{ tag: 'body', names: [], parent: -1, text: 0 }];
-  let open = 0;
-  while (containers.length < MAX_CONTAINERS) {
-    const token = tokenizer.next(false);
-    if (token === END_OF_PAGE) break;
-    if (token === CHARACTERS) containers[open].text += textLength(tokenizer);
-    else if (token === START_TAG && RAW_TEXT.has(tokenizer.tag)) tokenizer.readRawText(tokenizer.tag);
-    else if (token === START_TAG && CONTAINERS.has(tokenizer.tag)) {
-      const tag = KNOWN_NAMES[tokenizer.tag];
-      // A cell needs no end tag.
-      const parent = tag === 'td' && containers[open].tag === 'td' ? containers[open].parent : open;
-      open = containers.push({ tag, names: namesOf(tag, tokenizer), parent, text: 0 }) - 1;
-    } else if (token === END_TAG && CONTAINERS.has(tokenizer.tag)) {
-      open = closing(KNOWN_NAMES[tokenizer.tag], open, containers);
-    }
-  }
-  return { url, containers };
+  return { url, containers: withPage(html.subarray(0, MAX_BYTES), HTML_ATTRIBUTE, containersOf) };
 }
 
-function textLength({ bytes, start, stop }: Tokenizer): number {
-  let length = 0;
-  for (let at = start; at < stop; at++) if (!isSpace(bytes[at])) length++;
-  return length;
+function containersOf(page: LoadedPage): Container[] {
+  const { wasm } = page;
+  const containers: Container[] = [{ tag: 'body', names: [], parent: -1, text: 0 }];
+  let open = 0;
+  wasm.startReadingTags();
+  while (containers.length < MAX_CONTAINERS) {
+    const token = wasm.nextTag();
+    containers[open].text += wasm.textBeforeTag();
+    if (token === END_OF_PAGE) break;
+    const id = wasm.tagId();
+    if (token === START_TAG && RAW_TEXT.has(id)) wasm.readRawText();
+    if (!CONTAINERS.has(id)) continue;
+    const tag = KNOWN_NAMES[id];
+    if (token === START_TAG) {
+      // A cell needs no end tag.
+      const parent = tag === 'td' && containers[open].tag === 'td' ? containers[open].parent : open;
+      open = containers.push({ tag, names: namesOf(tag, page), parent, text: 0 }) - 1;
+    } else {
+      open = closing(tag, open, containers);
+    }
+  }
+  return containers;
 }
 
 /** The container that is open after an end tag. A stray one closes nothing. */
@@ -62,9 +64,9 @@ function closing(tag: string, open: number, containers: Container[]): number {
 }
 
 /** Numbers and hashes are blanked, since they tell posts and builds apart, and not templates. */
-function namesOf(tag: string, tokenizer: Tokenizer): string[] {
-  const id = tokenizer.attribute(ID)?.trim();
-  const classes = tokenizer.attribute(CLASS)?.match(/\S+/g)?.slice(0, MAX_CLASSES) ?? [];
+function namesOf(tag: string, page: LoadedPage): string[] {
+  const id = page.tagAttribute(ID)?.trim();
+  const classes = page.tagAttribute(CLASS)?.match(/\S+/g)?.slice(0, MAX_CLASSES) ?? [];
   return [...(id ? [`#${id}`] : []), ...classes.map((name) => `.${name}`)].map(
     (name) => tag + name.slice(0, MAX_NAME_LENGTH).replace(/[a-z]*\d+[a-z][a-z\d]*|\d+/gi, '*'),
   );

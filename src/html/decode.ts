@@ -1,10 +1,5 @@
 import { createRequire } from 'node:module';
-
-/** How character references are read in a stretch of source: not at all, or by one of three sets of rules. */
-export const VERBATIM = 0;
-export const HTML_TEXT = 1;
-export const HTML_ATTRIBUTE = 2;
-export const XML_TEXT = 3;
+import { HTML_TEXT, VERBATIM, XML_TEXT } from './layout.js';
 
 type Entities = typeof import('entities/decode');
 let entities: Entities | undefined;

@@ -1,3 +1,4 @@
+import { MEDIA_LINK, PAGE_LINK } from './layout.js';
 import { idsOf, KNOWN_NAMES } from './names.js';
 
 export interface PageLinks {
@@ -106,4 +107,8 @@ const WITH_MEDIA = byNameId({ ...PAGE_RULES, ...MEDIA_RULES });
 /** What each element adds to a page's links, by its name id. */
 export function linkRules({ media }: LinkOptions): readonly (LinkRule | undefined)[] {
   return media ? WITH_MEDIA : WITHOUT_MEDIA;
+}
+
+export function linkKindsOf(nameId: number): number {
+  return WITHOUT_MEDIA[nameId] ? PAGE_LINK : WITH_MEDIA[nameId] ? MEDIA_LINK : 0;
 }

@@ -1,10 +1,9 @@
-import { buildDraft } from './builder/build.js';
-import { Unsupported } from './builder/unsupported.js';
-import type { Draft } from './draft.js';
 import { draftByParse5 } from './fallback.js';
-import { flatten } from './flatten.js';
+import { HTML_ATTRIBUTE } from './layout.js';
 import type { Tree } from './tree.js';
 import type { TreeMemory } from './tree-memory.js';
+import { withPage } from './wasm-host.js';
+import { Unsupported } from './wasm-imports.js';
 
 export interface ParseOptions {
   stripScripts?: boolean;
@@ -14,17 +13,16 @@ export interface ParseOptions {
 
 /**
  * The tree that a browser builds with scripting off. We run no scripts, so what a page offers in `noscript` is meant
- * for us, and is parsed as markup. Throws LimitError for a page past the limits in limits.ts.
+ * for us, and is parsed as markup. Throws LimitError for a page past the limits in wasm/budget.ts.
  */
 export function parseHtml(utf8: Buffer, options: ParseOptions = {}): Tree {
-  return flatten(draftOf(utf8), options.stripScripts, options.memory);
-}
-
-function draftOf(utf8: Buffer): Draft {
-  try {
-    return buildDraft(utf8);
-  } catch (error) {
-    if (error instanceof Unsupported) return draftByParse5(utf8);
-    throw error;
-  }
+  return withPage(utf8, HTML_ATTRIBUTE, (page) => {
+    try {
+      page.wasm.draftHtml();
+    } catch (error) {
+      if (!(error instanceof Unsupported)) throw error;
+      draftByParse5(page);
+    }
+    return page.toTree(options.stripScripts, options.memory);
+  });
 }

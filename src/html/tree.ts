@@ -1,44 +1,44 @@
-import { decode } from './decode.js';
-import type { Names } from './names.js';
+import { DETAIL_SHIFT, KIND_MASK, TEXT } from './layout.js';
+import type { PageText } from './page-text.js';
 
-export const DOCUMENT = 0;
-export const ELEMENT = 1;
-export const TEXT = 2;
-export const COMMENT = 3;
+export {
+  COMMENT,
+  DOCUMENT,
+  ELEMENT,
+  HTML_NAMESPACE,
+  MATHML_NAMESPACE,
+  SVG_NAMESPACE,
+  TEXT,
+  XML_NAMESPACE,
+} from './layout.js';
 
-/** A node's type is its kind, and above that its detail: an element's namespace, or the syntax of a text. */
-export const KIND_MASK = 3;
-export const DETAIL_SHIFT = 2;
-
-export const HTML_NAMESPACE = 0;
-export const SVG_NAMESPACE = 1;
-export const MATHML_NAMESPACE = 2;
-/** Every element of an XML document. */
-export const XML_NAMESPACE = 3;
-
-/** A value is a range of `source`, or, if its start is negative, `strings[~start]`. */
-export interface TreeText {
-  source: Buffer;
-  strings: string[];
-  names: Names;
-  attributeSyntax: number;
+/** The records that wasm/flatten.ts makes: those of the nodes, and from these indexes those of attributes and names. */
+export interface TreeRecords {
+  words: Int32Array;
+  size: number;
+  attributesAt: number;
+  namesAt: number;
 }
 
-/** By node, or by attribute. They may be longer than the tree, with leftovers at the end. */
-export interface TreeColumns {
-  types: Int32Array;
-  nameIds: Int32Array;
-  parents: Int32Array;
-  ends: Int32Array;
-  valueStarts: Int32Array;
-  valueEnds: Int32Array;
-  /** One longer than the other columns: a node's attributes end where those of the next node start. */
-  firstAttributes: Int32Array;
-  attributeNameIds: Int32Array;
-  attributeOwners: Int32Array;
-  attributeStarts: Int32Array;
-  attributeEnds: Int32Array;
-}
+// The fields of each kind of record, and their count.
+const TYPE = 0;
+const NAME_ID = 1;
+const PARENT = 2;
+const END = 3;
+const VALUE_START = 4;
+const VALUE_STOP = 5;
+const FIRST_ATTRIBUTE = 6;
+const PREVIOUS_OF_NAME = 7;
+const NODE = 8;
+
+const ATTRIBUTE_NAME_ID = 0;
+const OWNER = 1;
+const ATTRIBUTE_START = 2;
+const ATTRIBUTE_STOP = 3;
+const ATTRIBUTE = 4;
+
+const LAST_ELEMENT = 0;
+const NAME = 2;
 
 const AMPERSAND = 0x26;
 const CARRIAGE_RETURN = 0x0d;
@@ -50,65 +50,63 @@ const CARRIAGE_RETURN = 0x0d;
  * Text is decoded when it is asked for, so the page's bytes must not change while the tree is in use.
  */
 export class Tree {
+  readonly size: number;
   readonly attributeCount: number;
-  private readonly source: Buffer;
-  private readonly strings: string[];
-  private readonly names: Names;
-  private readonly attributeSyntax: number;
+  private readonly words: Int32Array;
+  private readonly attributesAt: number;
+  private readonly namesAt: number;
   private readonly elementsById = new Map<number, number[]>();
   private previousSiblings: Int32Array | undefined;
 
   constructor(
-    text: TreeText,
-    private readonly columns: TreeColumns,
-    readonly size: number,
+    private readonly page: PageText,
+    { words, size, attributesAt, namesAt }: TreeRecords,
   ) {
-    this.source = text.source;
-    this.strings = text.strings;
-    this.names = text.names;
-    this.attributeSyntax = text.attributeSyntax;
-    this.attributeCount = columns.firstAttributes[size];
+    this.words = words;
+    this.size = size;
+    this.attributesAt = attributesAt;
+    this.namesAt = namesAt;
+    this.attributeCount = this.firstAttribute(size);
   }
 
   kind(node: number): number {
-    return this.columns.types[node] & KIND_MASK;
+    return this.words[node * NODE + TYPE] & KIND_MASK;
   }
 
   namespace(element: number): number {
-    return this.columns.types[element] >> DETAIL_SHIFT;
+    return this.words[element * NODE + TYPE] >> DETAIL_SHIFT;
   }
 
   /** Lower case in HTML, but for SVG's mixed-case names. Empty for a node that is not an element. */
   name(node: number): string {
-    return this.names.nameOf(this.columns.nameIds[node]);
+    return this.page.names.nameOf(this.words[node * NODE + NAME_ID]);
   }
 
   /** 0 for a node that is not an element. */
   nameId(node: number): number {
-    return this.columns.nameIds[node];
+    return this.words[node * NODE + NAME_ID];
   }
 
   /** The id of an element or attribute name in this tree. It may be -1, which nothing has. */
   idOfName(name: string): number {
-    return name === '' ? -1 : this.names.find(name);
+    return name === '' ? -1 : this.page.names.find(name);
   }
 
   parent(node: number): number {
-    return this.columns.parents[node];
+    return this.words[node * NODE + PARENT];
   }
 
   /** One past the node's last descendant. */
   end(node: number): number {
-    return this.columns.ends[node];
+    return this.words[node * NODE + END];
   }
 
   firstChild(node: number): number {
-    return node + 1 < this.columns.ends[node] ? node + 1 : -1;
+    return node + 1 < this.words[node * NODE + END] ? node + 1 : -1;
   }
 
   nextSibling(node: number): number {
-    const { ends, parents } = this.columns;
-    return node > 0 && ends[node] < ends[parents[node]] ? ends[node] : -1;
+    return node > 0 && this.end(node) < this.end(this.parent(node)) ? this.end(node) : -1;
   }
 
   previousSibling(node: number): number {
@@ -122,10 +120,10 @@ export class Tree {
     let elements = this.elementsById.get(id);
     if (elements === undefined) {
       elements = [];
-      const { size } = this;
-      const { nameIds } = this.columns;
-      for (let node = 1; node < size; node++) if (nameIds[node] === id) elements.push(node);
-      this.elementsById.set(id, elements);
+      const { words } = this;
+      const last = id < 0 ? 0 : words[this.namesAt + id * NAME + LAST_ELEMENT];
+      for (let node = last; node > 0; node = words[node * NODE + PREVIOUS_OF_NAME]) elements.push(node);
+      this.elementsById.set(id, elements.reverse());
     }
     return elements;
   }
@@ -133,10 +131,9 @@ export class Tree {
   /** XPath's string value: the text of a text or comment node, or all the text within any other. */
   text(node: number): string {
     if (this.kind(node) >= TEXT) return this.ownText(node);
-    const { types, ends } = this.columns;
     let text = '';
-    for (let inner = node + 1, end = ends[node]; inner < end; inner++) {
-      if ((types[inner] & KIND_MASK) === TEXT) text += this.ownText(inner);
+    for (let inner = node + 1, end = this.end(node); inner < end; inner++) {
+      if (this.kind(inner) === TEXT) text += this.ownText(inner);
     }
     return text;
   }
@@ -156,47 +153,47 @@ export class Tree {
 
   /** The node's attributes have the indexes from this one up to `attributesEnd(node)`. */
   firstAttribute(node: number): number {
-    return this.columns.firstAttributes[node];
+    return this.words[node * NODE + FIRST_ATTRIBUTE];
   }
 
   attributesEnd(node: number): number {
-    return this.columns.firstAttributes[node + 1];
+    return this.firstAttribute(node + 1);
   }
 
   /** The index of the node's attribute of that name, or -1. */
   findAttribute(node: number, nameId: number): number {
-    const { firstAttributes, attributeNameIds } = this.columns;
-    for (let index = firstAttributes[node], end = firstAttributes[node + 1]; index < end; index++) {
-      if (attributeNameIds[index] === nameId) return index;
+    for (let index = this.firstAttribute(node), end = this.attributesEnd(node); index < end; index++) {
+      if (this.attributeNameId(index) === nameId) return index;
     }
     return -1;
   }
 
   attributeOwner(index: number): number {
-    return this.columns.attributeOwners[index];
+    return this.attributeField(index, OWNER);
   }
 
   attributeNameId(index: number): number {
-    return this.columns.attributeNameIds[index];
+    return this.attributeField(index, ATTRIBUTE_NAME_ID);
   }
 
   /** With its prefix, if it has one: `xlink:href`. */
   attributeName(index: number): string {
-    return this.names.nameOf(this.columns.attributeNameIds[index]);
+    return this.page.names.nameOf(this.attributeField(index, ATTRIBUTE_NAME_ID));
   }
 
   attributeValue(index: number): string {
-    const { attributeStarts, attributeEnds } = this.columns;
-    return this.value(attributeStarts[index], attributeEnds[index], this.attributeSyntax);
+    return this.page.attributeValue(
+      this.attributeField(index, ATTRIBUTE_START),
+      this.attributeField(index, ATTRIBUTE_STOP),
+    );
   }
 
   /** `attributeValue(index) === expected`, without making a string as long as the value is plain ASCII. */
   attributeEquals(index: number, expected: string): boolean {
-    const { source, strings } = this;
-    const { attributeStarts, attributeEnds } = this.columns;
-    const start = attributeStarts[index];
+    const { source, strings } = this.page;
+    const start = this.attributeField(index, ATTRIBUTE_START);
     if (start < 0) return strings[~start] === expected;
-    const length = attributeEnds[index] - start;
+    const length = this.attributeField(index, ATTRIBUTE_STOP) - start;
     // Decoding never makes a value longer.
     if (length < expected.length) return false;
     for (let at = 0; at < expected.length; at++) {
@@ -209,12 +206,13 @@ export class Tree {
   }
 
   private ownText(node: number): string {
-    const { types, valueStarts, valueEnds } = this.columns;
-    return this.value(valueStarts[node], valueEnds[node], types[node] >> DETAIL_SHIFT);
+    const { words } = this;
+    const at = node * NODE;
+    return this.page.value(words[at + VALUE_START], words[at + VALUE_STOP], words[at + TYPE] >> DETAIL_SHIFT);
   }
 
-  private value(start: number, end: number, syntax: number): string {
-    return start < 0 ? this.strings[~start] : decode(this.source, start, end, syntax);
+  private attributeField(index: number, field: number): number {
+    return this.words[this.attributesAt + index * ATTRIBUTE + field];
   }
 
   private linkPreviousSiblings(): Int32Array {

@@ -52,6 +52,11 @@ export class LinkResolver {
     return this.parseCached(hash < 0 ? href : `${reference}#`, base, charset);
   }
 
+  /** What a page's links are resolved against, given its `<base href>`. */
+  baseOf(pageUrl: string, baseHref: string | undefined, charset?: string): string {
+    return (baseHref !== undefined && this.resolve(baseHref, pageUrl, charset)) || pageUrl;
+  }
+
   private parseCached(reference: string, base: Base, charset: string): string | undefined {
     const key = `${charset} ${scopeOf(reference, base)} ${reference}`;
     if (key.length > LONGEST_CACHED) return parseLink(reference, base.page, charset);
@@ -70,8 +75,7 @@ function splitBase(baseUrl: string): Base | undefined {
   if (!page) return undefined;
   const query = page.indexOf('?');
   const withoutQuery = query < 0 ? page : page.slice(0, query);
-  const directory = withoutQuery.slice(0, withoutQuery.lastIndexOf('/') + 1);
-  return { page, withoutQuery, directory, origin: originOf(page) };
+  return { page, withoutQuery, directory: directoryOf(page), origin: originOf(page) };
 }
 
 /** Joins a plain reference to its base. Undefined when it names another host, which needs the parser. */
@@ -84,11 +88,9 @@ function join(reference: string, { origin, directory, withoutQuery }: Base): str
     return WEB_SCHEME.test(reference) ? undefined : '';
   }
   let from = reference.startsWith('./') ? 2 : 0;
-  let end = directory.length;
-  for (; reference.startsWith('../', from); from += 3) {
-    if (end > origin.length + 1) end = directory.lastIndexOf('/', end - 2) + 1;
-  }
-  return directory.slice(0, end) + reference.slice(from);
+  let steps = 0;
+  for (; reference.startsWith('../', from); from += 3) steps++;
+  return (steps === 0 ? directory : directoryOf(directory, steps)) + reference.slice(from);
 }
 
 /** As much of the base as the reference depends on, so that pages can share cache entries. */
@@ -146,6 +148,15 @@ export function resolveLocation(latin1Header: string, base: string): string | un
 export function originOf(url: string): string {
   const path = url.indexOf('/', 8);
   return path < 0 ? url : url.slice(0, path);
+}
+
+/** A normalised URL up to the last slash of its path, and then some directories up from there. */
+export function directoryOf(url: string, stepsUp = 0): string {
+  const query = url.indexOf('?');
+  const root = url.indexOf('/', 8);
+  let slash = url.lastIndexOf('/', query < 0 ? url.length : query);
+  for (let step = 0; step < stepsUp && slash > root; step++) slash = url.lastIndexOf('/', slash - 1);
+  return url.slice(0, slash + 1);
 }
 
 /** The host of a normalised URL, with its port unless that is the default. */

@@ -21,25 +21,6 @@ export function fingerprint(text: string, into: Fingerprint): Fingerprint {
   return finish(low, high, into);
 }
 
-/** The same mixing over a range of bytes, carrying on from `seed`. It does not equal the fingerprint of their text. */
-export function fingerprintBytes(
-  bytes: Uint8Array,
-  start: number,
-  end: number,
-  seed: Fingerprint,
-  into: Fingerprint,
-): Fingerprint {
-  let low = seed[0] ^ (end - start);
-  let high = seed[1];
-  for (let at = start; at < end; at += 2) {
-    const pair = bytes[at] | (at + 1 < end ? bytes[at + 1] << 16 : 0);
-    low = mixLow(low, pair);
-    high = mixHigh(high, pair, low);
-    low = (low + Math.imul(high, 5)) | 0;
-  }
-  return finish(low, high, into);
-}
-
 function mixLow(low: number, pair: number): number {
   const product = Math.imul(low ^ pair, 0xcc9e2d51);
   return (product << 15) | (product >>> 17);

@@ -1,7 +1,6 @@
 import fc from 'fast-check';
-import { expect, test, vi } from 'vitest';
-import { NewLinkScanner } from '../../src/crawl/scan/new-links.js';
-import { ScanPool } from '../../src/crawl/scan/scan-pool.js';
+import { expect, test } from 'vitest';
+import { NewLinkScanner } from '../../src/crawl/links/new-links.js';
 import { scanLinks } from '../../src/html/link-scan.js';
 import { LinkResolver } from '../../src/http/url.js';
 import { links } from '../support/site.js';
@@ -12,6 +11,8 @@ const PIECES = [
   '/',
   '//',
   '..',
+  '../',
+  '../',
   '.',
   '?',
   '#',
@@ -28,13 +29,16 @@ const PIECES = [
   '%2e',
   '中',
 ];
-const reference = fc.array(fc.constantFrom(...PIECES), { maxLength: 3 }).map((pieces) => pieces.join(''));
+const reference = fc.array(fc.constantFrom(...PIECES), { maxLength: 4 }).map((pieces) => pieces.join(''));
 const address = fc.constantFrom(
   'http://x/',
   'http://x/a',
   'http://x/b?c/d',
   'http://x/a/b',
   'https://x/a/b',
+  'http://x/a/a/b',
+  'http://x/a//b',
+  'http://x/a/',
   'http://y/a/c?q',
 );
 
@@ -71,28 +75,11 @@ test('a link is left out where it is sure to lead to the same URL', () => {
   expect(scan('http://x/b/1')).toEqual(['near#1', '?page=2']);
 });
 
-test('the second thread gives each page its own links, however the pages fill its memory', async () => {
-  const pool = new ScanPool();
-  let serial = 0;
-  const scan = (size: number) => {
-    const href = `/${serial++}`;
-    return {
-      href,
-      result: pool.scan(Buffer.from(`${' '.repeat(size)}${links(href)}`), {
-        url: 'http://x/',
-        charset: 'utf-8',
-        step: 0,
-      }),
-    };
-  };
-  await vi.waitUntil(() => scan(5 << 20) && scan(1 << 20).result instanceof Promise, 30_000);
-  const sizes = fc.sample(fc.integer({ min: 1000, max: 900_000 }), { seed: 1, numRuns: 200, unbiased: true });
-  const inTurn = async () => {
-    for (let size = sizes.pop(); size; size = sizes.pop()) {
-      const { href, result } = scan(size);
-      expect((await result).hrefs).toEqual([href]);
-    }
-  };
-  await Promise.all(Array.from({ length: 12 }, inTurn));
-  await pool.close();
+test('so is one that climbs to a directory seen before, or names its host', () => {
+  const scanner = new NewLinkScanner();
+  const scan = (url: string, ...hrefs: string[]) =>
+    scanner.scan(Buffer.from(links(...hrefs)), { url, charset: 'utf-8', step: 0 }).hrefs;
+  expect(scan('http://x/a/1', 'b', 'http://z/')).toEqual(['b', 'http://z/']);
+  expect(scan('http://x/a/c/d/1', '../../b', '../b')).toEqual(['../b']);
+  expect(scan('https://y/', 'http://z/')).toEqual([]);
 });

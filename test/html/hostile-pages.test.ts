@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { LimitError } from '../../src/errors.js';
-import { MAX_DEPTH } from '../../src/html/limits.js';
+import { MAX_DEPTH } from '../../src/html/layout.js';
 import { scanLinks } from '../../src/html/link-scan.js';
 import { parseHtml } from '../../src/html/parse.js';
 import { parseXml } from '../../src/html/parse-xml.js';

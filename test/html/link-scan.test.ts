@@ -1,8 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { scanLinks } from '../../src/html/link-scan.js';
-import { LinkScanner } from '../../src/html/link-scanner.js';
+import { scanLinks, scanTokens } from '../../src/html/link-scan.js';
 import { parseHtml } from '../../src/html/parse.js';
 import { linksInTree } from '../../src/html/tree-links.js';
 import { ROOT } from '../support/command.js';
@@ -34,7 +33,7 @@ describe('scanLinks', () => {
     ['<a href="?a&copy=1&amp;b&lt&#x4e2d;">', ['?a&copy=1&b<中']],
     ['<a href="a\r\nb\0"><a href="cut off', ['a\nb\ufffd']],
   ])('reads %j without a tree', (page, hrefs) => {
-    expect(new LinkScanner(Buffer.from(page), {}).scan()?.hrefs).toEqual(hrefs);
+    expect(scanTokens(Buffer.from(page), {})?.hrefs).toEqual(hrefs);
   });
 
   it.each([

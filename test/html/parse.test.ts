@@ -2,12 +2,13 @@ import { createRequire } from 'node:module';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { draftByParse5 } from '../../src/html/fallback.js';
-import { flatten } from '../../src/html/flatten.js';
+import { HTML_ATTRIBUTE } from '../../src/html/layout.js';
 import { parseHtml } from '../../src/html/parse.js';
 import { innerHtml } from '../../src/html/serialize.js';
 import { TreeMemory } from '../../src/html/tree-memory.js';
+import { withPage } from '../../src/html/wasm-host.js';
 import { brokenHtml } from './broken-html.js';
-import { fallbackReason, outline, referenceOutline } from './parse5-oracle.js';
+import { isLeftToParse5, outline, referenceOutline } from './parse5-oracle.js';
 
 function expectReferenceTree(page: string): void {
   expect(outline(parseHtml(Buffer.from(page)))).toEqual(referenceOutline(page));
@@ -20,7 +21,7 @@ describe('parseHtml', () => {
     fc.assert(
       fc.property(brokenHtml, (page) => {
         expectReferenceTree(page);
-        if (fallbackReason(Buffer.from(page))) fallbacks++;
+        if (isLeftToParse5(Buffer.from(page))) fallbacks++;
       }),
       { seed: 1, numRuns },
     );
@@ -41,7 +42,11 @@ describe('parseHtml', () => {
   it('builds the same tree by way of parse5', () => {
     fc.assert(
       fc.property(brokenHtml, (page) => {
-        expect(outline(flatten(draftByParse5(Buffer.from(page))))).toEqual(referenceOutline(page));
+        const tree = withPage(Buffer.from(page), HTML_ATTRIBUTE, (loaded) => {
+          draftByParse5(loaded);
+          return loaded.toTree();
+        });
+        expect(outline(tree)).toEqual(referenceOutline(page));
       }),
       { seed: 2, numRuns: 300 },
     );
@@ -69,7 +74,7 @@ describe('parseHtml', () => {
     ['a script within a script', '<script><!--<script></script>--></script>a'],
     ['line ends', '<pre>\r\n\r\na\rb</pre><textarea>\n&lt;</textarea>'],
   ])('builds %s itself', (_, page) => {
-    expect(fallbackReason(Buffer.from(page))).toBeUndefined();
+    expect(isLeftToParse5(Buffer.from(page))).toBe(false);
     expectReferenceTree(page);
   });
 
@@ -84,7 +89,7 @@ describe('parseHtml', () => {
     '<table><tbody><template><tr></table>a',
     '<svg><aÉ></aé>b',
   ])('leaves %j to parse5', (page) => {
-    expect(fallbackReason(Buffer.from(page))).toBeDefined();
+    expect(isLeftToParse5(Buffer.from(page))).toBe(true);
     expectReferenceTree(page);
   });
 

@@ -1,8 +1,9 @@
 import { type DefaultTreeAdapterTypes, parse } from 'parse5';
-import { buildDraft } from '../../src/html/builder/build.js';
-import { Unsupported } from '../../src/html/builder/unsupported.js';
+import { HTML_ATTRIBUTE } from '../../src/html/layout.js';
 import type { PageLinks } from '../../src/html/link-scan.js';
 import { ELEMENT, TEXT, type Tree } from '../../src/html/tree.js';
+import { withPage } from '../../src/html/wasm-host.js';
+import { Unsupported } from '../../src/html/wasm-imports.js';
 
 type Node = DefaultTreeAdapterTypes.Node;
 type Element = DefaultTreeAdapterTypes.Element;
@@ -76,13 +77,12 @@ export function referenceLinks(page: string): ReturnType<typeof linkSet> {
   return linkSet(links);
 }
 
-/** Why our own builder leaves the page to parse5, if it does. */
-export function fallbackReason(page: Buffer): string | undefined {
+export function isLeftToParse5(page: Buffer): boolean {
   try {
-    buildDraft(page);
-    return undefined;
+    withPage(page, HTML_ATTRIBUTE, ({ wasm }) => wasm.draftHtml());
+    return false;
   } catch (error) {
-    if (error instanceof Unsupported) return error.message;
+    if (error instanceof Unsupported) return true;
     throw error;
   }
 }

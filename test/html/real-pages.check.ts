@@ -6,7 +6,7 @@ import { scanLinks } from '../../src/html/link-scan.js';
 import { parseHtml } from '../../src/html/parse.js';
 import { decodeText } from '../../src/http/charset.js';
 import { REFERENCE_DATA } from '../support/installed.js';
-import { fallbackReason, linkSet, outline, referenceLinks, referenceOutline } from './parse5-oracle.js';
+import { isLeftToParse5, linkSet, outline, referenceLinks, referenceOutline } from './parse5-oracle.js';
 
 describe.each(['pages', 'articles/html'])('the real pages in %s', (name) => {
   const folder = join(REFERENCE_DATA ?? '', 'public', name);
@@ -16,6 +16,6 @@ describe.each(['pages', 'articles/html'])('the real pages in %s', (name) => {
     const { text } = decodeText(gunzipSync(readFileSync(join(folder, file))), 'text/html');
     expect(outline(parseHtml(text))).toEqual(referenceOutline(text.toString()));
     expect(linkSet(scanLinks(text))).toEqual(referenceLinks(text.toString()));
-    expect(fallbackReason(text)).toBeUndefined();
+    expect(isLeftToParse5(text)).toBe(false);
   });
 });

@@ -23,8 +23,7 @@ export class LinkFinder {
 
   /** The page's links as absolute URLs. `scan` is what a scan of its text found. */
   urlsOf(page: FetchedPage, scan: PageLinks): string[] {
-    const { url: pageUrl } = page.request;
-    const base = (scan.base !== undefined && this.resolver.resolve(scan.base, pageUrl, page.charset)) || pageUrl;
+    const base = this.resolver.baseOf(page.request.url, scan.base, page.charset);
     const barred = this.task.obeyNofollow ? new Set(scan.nofollow) : undefined;
     const urls: string[] = [];
     for (let index = 0; index < scan.hrefs.length; index++) {

@@ -11,12 +11,12 @@ import type { DriftWatch } from '../drift-watch.js';
 import type { CrawlRequest, FoundLink } from '../hooks.js';
 import type { Plan, Skip } from '../links/admission.js';
 import type { LinkFinder } from '../links/link-finder.js';
+import type { NewLinkScanner } from '../links/new-links.js';
 import type { StoredLinkSample } from '../links/stored-link-sample.js';
 import { isListing } from '../listings/is-listing.js';
 import type { ListingReader } from '../listings/listing-reader.js';
 import type { Outcome } from '../outcome.js';
 import type { PageHooks } from '../plugins/page-hooks.js';
-import type { ScanPool } from '../scan/scan-pool.js';
 import type { Job } from '../scheduler.js';
 import type { CrawlCounts } from '../summary.js';
 import type { HostBudget } from './host-budget.js';
@@ -41,7 +41,7 @@ export interface PageHandlerParts {
   recrawl?: Recrawl;
   sample?: StoredLinkSample;
   /** Absent when something needs all of each page's links, or may hold a page up or fail it after its scan. */
-  scans?: ScanPool;
+  scans?: NewLinkScanner;
 }
 
 export class PageHandler {
@@ -75,8 +75,7 @@ export class PageHandler {
       pageHooks && !notModified ? await pageHooks.run(reading, () => this.linksOf(reading)) : undefined;
     if (reading.links === undefined && isListing(reading)) reading.links = await this.linksOf(reading);
     const { page } = reading;
-    const scanning = reading.links ? undefined : this.scanForNewLinks(reading);
-    const scan = scanning instanceof Promise ? await scanning : scanning;
+    const scan = reading.links ? undefined : this.scanForNewLinks(reading);
     const urls = reading.links ? [] : scan ? finder.urlsOf(page, scan) : this.urlsOf(reading);
     const links: Link[] = reading.links
       ? finder.admitFound(reading.links, page, plan.step)
@@ -140,7 +139,7 @@ export class PageHandler {
   }
 
   /** The quick way. A link that an earlier page gave needs offering again only if this page may bring it nearer a seed. */
-  private scanForNewLinks({ job, plan, page }: Reading): PageLinks | Promise<PageLinks> | undefined {
+  private scanForNewLinks({ job, plan, page }: Reading): PageLinks | undefined {
     const { task, scans } = this.parts;
     if (!plan.follow || !page.text || !isHtml(page.mediaType)) return undefined;
     if (task.maxDepth !== undefined && job.lease.depth > 0) return undefined;
