@@ -10,7 +10,7 @@ const bundleOf = (thread) => `cli/${basename(thread)}.cjs`;
  * The libraries that every run needs. The others are required from node_modules when they are needed, which gives a
  * wrong default export for one that is an ES module only, as p-limit is.
  */
-const JOINED = ['commander', 'fast-xml-parser', 'p-limit', 'undici/lib/dispatcher/client.js', 'yaml', 'zod/v3'];
+const JOINED = ['commander', 'fast-xml-parser', 'p-limit', 'yaml', 'zod/v3'];
 /** The bundle has no `import()` of its own, so the one module that needs it for plugins stays outside. */
 const PLUGIN_IMPORTER = /import-module\.js$/;
 

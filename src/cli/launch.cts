@@ -17,7 +17,6 @@ function launch(name: string, subcommand?: string): void {
   // Each command compiles different functions, so each has a cache of its own.
   const onlyAsks = process.argv.some((argument) => /^(?:--help|-h|--version|-V)$/.test(argument));
   const command = onlyAsks ? 'help' : (subcommand ?? /^[a-z]+$/.exec(process.argv[2] ?? '')?.[0] ?? name);
-  if (!onlyAsks) deferWasmOptimizing();
   const cachePath = path.join(CACHE_DIR, `${command}-${process.version}-${process.arch}`);
   const sourceCheck = zlib.crc32(source);
   const cachedData = readCache(cachePath, sourceCheck);
@@ -28,14 +27,6 @@ function launch(name: string, subcommand?: string): void {
   const bundle = { exports: {} as { main: Main } };
   script.runInThisContext()(bundle, modules.createRequire(BUNDLE), BUNDLE);
   void bundle.exports.main(name, subcommand);
-}
-
-/**
- * V8 starts optimizing undici's HTTP parser after one response, and the process cannot end until that is done. It
- * takes longer than the whole of a short crawl, so it is put off until some hundreds of responses have come.
- */
-function deferWasmOptimizing(): void {
-  (require('node:v8') as typeof import('node:v8')).setFlagsFromString('--wasm-tiering-budget=100000000');
 }
 
 /** V8 itself compares only the source's length, and does not look for damage. */

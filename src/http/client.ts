@@ -1,7 +1,7 @@
 import { RunError } from '../errors.js';
 import type { Logger } from '../logger.js';
 import type { HttpSettings } from '../task/crawl-task.js';
-import { type Connection, Nonconforming, type Outgoing, type Route, valuesOf } from './connection.js';
+import { BrokenHttp2, type Connection, type Outgoing, type Route, valuesOf } from './connection.js';
 import { ConnectionPool } from './connection-pool.js';
 import { Cookies } from './cookies.js';
 import { Deadlines } from './deadlines.js';
@@ -18,7 +18,7 @@ import { Transfer, type TransferOptions } from './transfer.js';
 import { trimOldest } from './trim-oldest.js';
 import { originOf } from './url.js';
 
-const MAX_SLOPPY_ORIGINS = 10_000;
+const MAX_HTTP_1_ORIGINS = 10_000;
 
 export interface HttpContext {
   /** They decide where credentials go, and which addresses beyond the public ones may be reached. */
@@ -34,8 +34,8 @@ export interface HttpContext {
 
 export interface HttpClient {
   /**
-   * Makes one hop: no redirect is followed. A request is sent again only when a kept-alive connection, a proxy or the
-   * strict parser was at fault. Rejects with HttpError, or with RunError when the disk cannot take a body.
+   * Makes one hop: no redirect is followed. A request is sent again only when a kept-alive connection, a proxy or
+   * HTTP/2 was at fault. Rejects with HttpError, or with RunError when the disk cannot take a body.
    */
   send(request: HttpRequest, wanted?: Wanted, options?: SendOptions): Promise<HttpResponse>;
   /** Adds to the seeds that the client was opened with. */
@@ -65,7 +65,7 @@ class Client implements HttpClient {
   private readonly proxies: ProxyPool;
   private readonly pool: ConnectionPool;
   private readonly inFlight = new Deadlines<Transfer>();
-  private readonly sloppyOrigins = new Set<string>();
+  private readonly http1Origins = new Set<string>();
   private readonly transferOptions: TransferOptions;
   private readonly logger: Logger;
   private closed = false;
@@ -104,7 +104,7 @@ class Client implements HttpClient {
     const deadline = performance.now() + this.settings.timeoutMs;
     let proxy = this.proxies.next(origin);
     for (let mayReuse = true; !this.closed && !options?.signal?.aborted; mayReuse = false) {
-      const route = { origin, proxy: proxy?.server, lenient: this.needsLeniency(origin, outgoing) };
+      const route = { origin, proxy: proxy?.server, avoidsHttp2: this.avoidsHttp2(origin, outgoing) };
       const transfer = new Transfer(route, addressed(outgoing, route), wanted, deadline, limits);
       const kept = mayReuse ? this.pool.take(route) : undefined;
       this.begin(transfer, kept);
@@ -115,7 +115,7 @@ class Client implements HttpClient {
         return response;
       } catch (error) {
         if (error instanceof RunError) throw error;
-        if (error instanceof Nonconforming && this.relent(transfer, error)) continue;
+        if (error instanceof BrokenHttp2 && this.fallBack(transfer, error)) continue;
         const failure = toHttpError(error);
         const closedUnderUs = kept !== undefined && failure.fault === 'connection' && transfer.response === undefined;
         if (closedUnderUs) continue;
@@ -142,16 +142,16 @@ class Client implements HttpClient {
     return { ...this.transferOptions, maxBodyBytes, ...(inMemory && { spoolDir: undefined }) };
   }
 
-  /** A request that may change something cannot be sent again for a parser's sake, so it starts out lenient. */
-  private needsLeniency(origin: string, { method }: Outgoing): boolean {
-    return (method !== 'GET' && method !== 'HEAD') || (this.sloppyOrigins.size > 0 && this.sloppyOrigins.has(origin));
+  /** A request that may change something cannot be sent again if HTTP/2 fails, so it starts out with HTTP/1. */
+  private avoidsHttp2(origin: string, { method }: Outgoing): boolean {
+    return (method !== 'GET' && method !== 'HEAD') || (this.http1Origins.size > 0 && this.http1Origins.has(origin));
   }
 
-  private relent({ route }: Transfer, error: Nonconforming): boolean {
-    this.logger.debug({ origin: route.origin, reason: error.message }, 'reading this origin leniently from now on');
-    this.sloppyOrigins.add(route.origin);
-    trimOldest(this.sloppyOrigins, MAX_SLOPPY_ORIGINS);
-    return !route.lenient;
+  private fallBack({ route }: Transfer, error: BrokenHttp2): boolean {
+    this.logger.debug({ origin: route.origin, reason: error.message }, 'using HTTP/1.1 for this origin from now on');
+    this.http1Origins.add(route.origin);
+    trimOldest(this.http1Origins, MAX_HTTP_1_ORIGINS);
+    return !route.avoidsHttp2;
   }
 
   private begin(transfer: Transfer, kept: Connection | undefined): void {

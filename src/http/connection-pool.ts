@@ -77,6 +77,6 @@ export class ConnectionPool {
   }
 }
 
-function keyOf({ origin, proxy, lenient }: Route): string {
-  return proxy === undefined && !lenient ? origin : `${origin} ${lenient} ${proxy?.name} ${proxy?.password}`;
+function keyOf({ origin, proxy, avoidsHttp2 }: Route): string {
+  return proxy === undefined && !avoidsHttp2 ? origin : `${origin} ${avoidsHttp2} ${proxy?.name} ${proxy?.password}`;
 }

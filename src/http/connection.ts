@@ -1,4 +1,4 @@
-// What the three kinds of connection (undici, lenient and HTTP/2) have in common.
+// What HTTP/1 and HTTP/2 connections have in common.
 import type { ProxyServer } from './proxy.js';
 
 export const MAX_HEADER_BYTES = 256 * 1024;
@@ -7,8 +7,8 @@ export const MAX_HEADER_BYTES = 256 * 1024;
 export interface Route {
   origin: string;
   proxy: ProxyServer | undefined;
-  /** HTTP/1 through the forgiving parser. */
-  lenient: boolean;
+  /** TLS does not offer HTTP/2. */
+  avoidsHttp2: boolean;
 }
 
 /** A request that is safe to write as it stands. */
@@ -33,6 +33,7 @@ export interface Head {
 export interface Receiver {
   /** `resume` restarts the body after `onData` has returned false. */
   onHead(head: Head, resume: () => void): void;
+  /** `chunk` is good only for the call. */
   onData(chunk: Buffer): boolean;
   onEnd(): void;
   onFailure(error: unknown): void;
@@ -51,8 +52,8 @@ export interface Connection {
   close(): void;
 }
 
-/** A response that a strict parser refused, and that the lenient connection may yet read. */
-export class Nonconforming extends Error {}
+/** The server agreed to HTTP/2 and then broke its rules. HTTP/1 may yet work. */
+export class BrokenHttp2 extends Error {}
 
 export function hasBody(method: string, status: number): boolean {
   return method !== 'HEAD' && status !== 204 && status !== 304;
@@ -60,7 +61,11 @@ export function hasBody(method: string, status: number): boolean {
 
 /** The values of the header `name`, given in lower case. */
 export function valuesOf(rawHeaders: string[], name: string): string[] {
-  return rawHeaders.filter((_, i) => i % 2 === 1 && rawHeaders[i - 1].toLowerCase() === name);
+  const values: string[] = [];
+  for (let i = 0; i < rawHeaders.length; i += 2) {
+    if (rawHeaders[i].length === name.length && rawHeaders[i].toLowerCase() === name) values.push(rawHeaders[i + 1]);
+  }
+  return values;
 }
 
 /** `trimEnd` would also take byte A0, which ends many characters in UTF-8 and GBK. */

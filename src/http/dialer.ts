@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { connect, type Socket } from 'node:net';
+import { connect, type OnReadOpts, type Socket } from 'node:net';
 import type { TLSSocket } from 'node:tls';
 import type { HttpSettings } from '../task/crawl-task.js';
 import { AddressGuard } from './address-guard.js';
@@ -8,9 +8,9 @@ import { DnsCache, type Lookup } from './dns-cache.js';
 import { type Endpoint, endpointOf } from './endpoint.js';
 import { HttpError } from './exchange.js';
 import { toHttpError } from './faults.js';
+import { directReading, H1Connection } from './h1-connection.js';
 import { forwards, type ProxyServer } from './proxy.js';
 import type { TlsLayer } from './tls.js';
-import { UndiciConnection } from './undici-connection.js';
 
 /** How long one address may take while others are left to try. */
 const ADDRESS_TIMEOUT_MS = 3000;
@@ -37,17 +37,20 @@ export class Dialer {
     return this.tls;
   }
 
-  async dial({ origin, proxy, lenient }: Route, signal: AbortSignal): Promise<Connection> {
+  async dial({ origin, proxy, avoidsHttp2 }: Route, signal: AbortSignal): Promise<Connection> {
     const target = endpointOf(new URL(origin));
-    let socket = proxy
-      ? await this.throughProxy(proxy, target, signal)
-      : await connectToAny(await this.guard.addressesOf(target.hostname), target.port, signal);
+    let socket = proxy ? await this.throughProxy(proxy, target, signal) : await this.directly(target, signal);
     if (target.secure) {
-      socket = await (await this.tlsLayer()).secure(socket, target.hostname, this.settings.http2 && !lenient, signal);
+      const offersHttp2 = this.settings.http2 && !avoidsHttp2;
+      socket = await (await this.tlsLayer()).secure(socket, target.hostname, offersHttp2, signal);
     }
-    if (lenient) return new (await import('./lenient-connection.js')).LenientConnection(socket);
-    if ((socket as TLSSocket).alpnProtocol !== 'h2') return new UndiciConnection(socket);
+    if ((socket as TLSSocket).alpnProtocol !== 'h2') return new H1Connection(socket);
     return new (await import('./h2-connection.js')).H2Connection(socket, origin);
+  }
+
+  private async directly({ hostname, port, secure }: Endpoint, signal: AbortSignal): Promise<Socket> {
+    const onread = secure ? undefined : directReading();
+    return connectToAny(await this.guard.addressesOf(hostname), port, signal, { onread });
   }
 
   private async throughProxy(proxy: ProxyServer, target: Endpoint, signal: AbortSignal): Promise<Socket> {
@@ -56,7 +59,8 @@ export class Dialer {
     let socket: Socket | undefined;
     try {
       const addresses = await this.dns.resolve(proxy.hostname);
-      socket = await connectToAny(addresses, proxy.port, signal, this.settings.timeoutMs * PROXY_SHARE_OF_TIMEOUT);
+      const lastTimeoutMs = this.settings.timeoutMs * PROXY_SHARE_OF_TIMEOUT;
+      socket = await connectToAny(addresses, proxy.port, signal, { lastTimeoutMs });
       if (proxy.secure) socket = await (await this.tlsLayer()).secure(socket, proxy.hostname, false, signal);
       if (!forwards(proxy, target.secure)) await openTunnel(socket, proxy, target);
       return socket;
@@ -73,13 +77,13 @@ async function connectToAny(
   addresses: string[],
   port: number,
   signal: AbortSignal,
-  lastTimeoutMs = 0,
+  { lastTimeoutMs = 0, onread }: { lastTimeoutMs?: number; onread?: OnReadOpts },
 ): Promise<Socket> {
   let firstError: unknown;
   for (const [index, host] of addresses.entries()) {
     signal.throwIfAborted();
     const timeout = index < addresses.length - 1 ? ADDRESS_TIMEOUT_MS : lastTimeoutMs;
-    const socket = connect({ host, port, timeout, noDelay: true });
+    const socket = connect({ host, port, timeout, noDelay: true, onread });
     const giveUp = (): void => void socket.destroy(new HttpError('connection', 'the connection timed out', true));
     // Whoever uses the socket sees its errors. This covers the moments when nobody does.
     socket.on('error', () => {}).once('timeout', giveUp);

@@ -3,8 +3,6 @@ import { codeOf, messageOf } from '../errors.js';
 import { MAX_HEADER_BYTES } from './connection.js';
 import { HttpError } from './exchange.js';
 
-const CLOSED_EARLY = 'the connection closed before the whole response had come';
-
 const SOCKET_FAULTS: Record<string, string> = {
   ECONNREFUSED: 'the connection was refused',
   ECONNRESET: 'the connection was reset',
@@ -13,21 +11,16 @@ const SOCKET_FAULTS: Record<string, string> = {
   EHOSTUNREACH: 'the host cannot be reached',
   ENETUNREACH: 'the network cannot be reached',
   EMFILE: 'too many files are open; lower maxThreads or raise the limit (ulimit -n)',
-  UND_ERR_SOCKET: CLOSED_EARLY,
-  UND_ERR_RES_CONTENT_LENGTH_MISMATCH: CLOSED_EARLY,
 };
 
 /** Words whatever a socket or parser threw. */
 export function toHttpError(error: unknown): HttpError {
   if (error instanceof HttpError) return error;
-  const code = codeOf(error) ?? '';
-  if (code === 'UND_ERR_HEADERS_OVERFLOW') return headersTooLarge();
-  if (error instanceof Error && error.name === 'HTTPParserError') return closedEarly();
-  return new HttpError('connection', SOCKET_FAULTS[code] ?? messageOf(error), true);
+  return new HttpError('connection', SOCKET_FAULTS[codeOf(error) ?? ''] ?? messageOf(error), true);
 }
 
 export function closedEarly(): HttpError {
-  return new HttpError('connection', CLOSED_EARLY, true);
+  return new HttpError('connection', 'the connection closed before the whole response had come', true);
 }
 
 export function headersTooLarge(): HttpError {

@@ -6,14 +6,7 @@ import {
   type IncomingHttpHeaders,
 } from 'node:http2';
 import type { Socket } from 'node:net';
-import {
-  type Connection,
-  hasBody,
-  MAX_HEADER_BYTES,
-  Nonconforming,
-  type Outgoing,
-  type Receiver,
-} from './connection.js';
+import { BrokenHttp2, type Connection, hasBody, MAX_HEADER_BYTES, type Outgoing, type Receiver } from './connection.js';
 import { closedEarly } from './faults.js';
 
 const STREAM_WINDOW_BYTES = 1 << 20;
@@ -103,7 +96,7 @@ export class H2Connection implements Connection {
 
   private explain(stream: ClientHttp2Stream, failure: Error | undefined): Error {
     const refused = WORTH_HTTP_1.includes(stream.rstCode) || this.failure?.message === 'Protocol error';
-    if (refused && !this.answered.has(stream)) return new Nonconforming('the server does not speak HTTP/2 properly');
+    if (refused && !this.answered.has(stream)) return new BrokenHttp2('the server does not speak HTTP/2 properly');
     return failure ?? closedEarly();
   }
 

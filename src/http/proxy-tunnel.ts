@@ -3,8 +3,8 @@ import { messageOf } from '../errors.js';
 import { authorityOf, type Endpoint } from './endpoint.js';
 import { HttpError } from './exchange.js';
 import { closedEarly } from './faults.js';
-import { requestHead } from './lenient-connection.js';
-import { LenientParser } from './lenient-parser.js';
+import { requestHead } from './h1-connection.js';
+import { H1Parser } from './h1-parser.js';
 import { type ProxyServer, proxyRefusedUs } from './proxy.js';
 
 /** The proxy works, but did not reach the target. */
@@ -21,7 +21,7 @@ export function openTunnel(socket: Socket, proxy: ProxyServer, target: Endpoint)
 
 async function connectTunnel(socket: Socket, proxy: ProxyServer, target: Endpoint): Promise<void> {
   const authority = authorityOf(target);
-  socket.write(requestHead('CONNECT', authority, ['host', authority, ...proxy.headers]));
+  socket.write(requestHead('CONNECT', authority, ['host', authority, ...proxy.headers]), 'latin1');
   const status = await readStatus(socket);
   if (status === 407) throw proxyRefusedUs(proxy);
   if (status >= 300) throw new TargetUnreached(proxy, target, `status ${status}`, status >= 500 || status === 429);
@@ -37,7 +37,7 @@ function readStatus(socket: Socket): Promise<number> {
         reject(error);
       }
     };
-    const parser = new LenientParser('CONNECT', {
+    const parser = new H1Parser('CONNECT', {
       onHead: ({ status }) => {
         socket.off('data', onData).off('close', onClose).pause();
         resolve(status);

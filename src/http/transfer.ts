@@ -1,3 +1,4 @@
+import { BodyBuffer } from './body-buffer.js';
 import {
   type Connection,
   type Head,
@@ -39,7 +40,7 @@ export class Transfer implements Receiver {
   private dialing: AbortController | undefined;
   private resume: () => void = ignore;
   private draining = false;
-  private chunks: Buffer[] = [];
+  private readonly body = new BodyBuffer();
   private size = 0;
   private spool: Spool | undefined;
 
@@ -96,21 +97,23 @@ export class Transfer implements Receiver {
       this.deadline = Math.min(this.deadline, performance.now() + DRAIN_MS);
     }
     const announced = hasBody(this.outgoing.method, status) && headers['transfer-encoding'] === undefined;
-    if (announced) this.checkSize(Number(headers['content-length']));
+    const length = announced ? Number(headers['content-length']) : 0;
+    this.checkSize(length);
+    this.body.expect(length);
   }
 
   onData(chunk: Buffer): boolean {
     this.size += chunk.length;
     this.checkSize(this.size);
     if (this.over || this.draining) return true;
-    if (this.spool) return this.spool.write(chunk);
-    this.chunks.push(chunk);
+    if (this.spool) return this.spool.write(Buffer.from(chunk));
+    this.body.append(chunk);
     if (this.size > SPOOL_FROM_BYTES && this.size - chunk.length <= SPOOL_FROM_BYTES) this.spoolIfBinary();
     return true;
   }
 
   onEnd(): void {
-    const { response, chunks, spool } = this;
+    const { response, spool } = this;
     if (this.over || response === undefined) return;
     this.over = true;
     this.options.onOver(this);
@@ -119,8 +122,7 @@ export class Transfer implements Receiver {
       this.resolve(spool.finish().then(() => response));
       return;
     }
-    if (chunks.length > 0) response.body = chunks.length === 1 ? chunks[0] : Buffer.concat(chunks, this.size);
-    this.chunks = [];
+    response.body = this.body.take();
     const coding = response.headers['content-encoding'];
     this.resolve(isCoded(coding) ? decoded(response, coding, this.options.maxBodyBytes) : response);
   }
@@ -148,7 +150,7 @@ export class Transfer implements Receiver {
     if (spoolDir === undefined || type === undefined || isText(type) || isCoded(headers['content-encoding'])) return;
     try {
       this.spool = new Spool(spoolDir, this.resume, (error) => this.onFailure(error));
-      for (const chunk of this.chunks.splice(0)) this.spool.write(chunk);
+      this.spool.write(this.body.take());
     } catch (error) {
       this.onFailure(error);
     }

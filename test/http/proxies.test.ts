@@ -59,7 +59,7 @@ describe.each([
   });
 });
 
-test('the lenient fallback goes through the proxy too', async () => {
+test('a sloppy server is read through the proxy too', async () => {
   const [proxy, site] = await Promise.all([
     startSocksProxy(),
     startRaw((socket) => socket.end('HTTP/1.1 200 OK\n\npage')),

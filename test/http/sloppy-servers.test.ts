@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { HttpError } from '../../src/http/exchange.js';
-import { LenientParser } from '../../src/http/lenient-parser.js';
+import { H1Parser } from '../../src/http/h1-parser.js';
 import { open, startRaw } from './helpers.js';
 
 const head = (...lines: string[]): string => `${['HTTP/1.1 200 OK', ...lines].join('\r\n')}\r\n\r\n`;
@@ -49,14 +49,14 @@ test.each([
   await expect((await open()).send(server)).rejects.toMatchObject({ fault });
 });
 
-test('a sloppy origin is remembered, and its connection kept', async () => {
+test('a sloppy server is asked once for each page, over one connection', async () => {
   const turns: number[] = [];
   const server = await startRaw(
     (socket, turn) => turns.push(turn) && socket.write(BARE_LF.replace('\n', '\nX: a\n  b\n')),
   );
   const client = await open();
   for (let i = 0; i < 3; i++) expect((await client.send(server)).headers.x).toBe('a b');
-  expect(turns).toEqual([0, 0, 1, 2]);
+  expect(turns).toEqual([0, 1, 2]);
 });
 
 test('a POST to a sloppy server is sent once', async () => {
@@ -67,7 +67,7 @@ test('a POST to a sloppy server is sent once', async () => {
 
 function parse(pieces: string[]): string {
   let seen = '';
-  const parser = new LenientParser('GET', {
+  const parser = new H1Parser('GET', {
     onHead: (found) => {
       seen += JSON.stringify(found);
     },

@@ -5,12 +5,15 @@ import { headersTooLarge } from './faults.js';
 const STATUS_LINE = /^.{0,4}HTTP(?:\/(\d(?:\.\d)?))?[ \t]+(\d{3})(?!\d)[ \t]*(.*)/is;
 const FIELD = /^([\w!#$%&'*+.^`|~-]+)[ \t]*:[ \t]*(.*)/s;
 const CHUNK_SIZE = /^[ \t]*([\da-f]+)[ \t]*(?:;|$)/i;
-const LF = 0x0a;
+/** How much is decoded at a time, in search of lines: most heads whole, or a chunk's size. */
+const HEAD_WINDOW = 512;
+const CHUNK_SIZE_WINDOW = 12;
 
 type State = 'status' | 'fields' | 'body' | 'chunk-size' | 'chunk' | 'trailers' | 'until-close' | 'done';
 
 export interface ParserEvents {
   onHead(head: Head): void;
+  /** `chunk` is part of what was pushed. */
   onData(chunk: Buffer): void;
 }
 
@@ -18,7 +21,7 @@ export interface ParserEvents {
  * Reads one HTTP/1 response as forgivingly as a browser: bare LF, folded and malformed header lines, repeated or
  * senseless lengths, padded chunk sizes. It throws HttpError where the body's end would be a guess.
  */
-export class LenientParser {
+export class H1Parser {
   /** Whether the connection may carry another request once this response is done. */
   reusable = false;
   private state: State = 'status';
@@ -43,11 +46,12 @@ export class LenientParser {
 
   push(bytes: Buffer): void {
     let at = 0;
-    while (at < bytes.length && !this.done) {
-      const inBody = this.state === 'body' || this.state === 'chunk' || this.state === 'until-close';
-      at = inBody ? this.readBody(bytes, at) : this.readLine(bytes, at);
-    }
+    while (at < bytes.length && !this.done) at = this.inBody ? this.readBody(bytes, at) : this.readLines(bytes, at);
     if (at < bytes.length) this.reusable = false;
+  }
+
+  private get inBody(): boolean {
+    return this.state === 'body' || this.state === 'chunk' || this.state === 'until-close';
   }
 
   private readBody(bytes: Buffer, at: number): number {
@@ -59,30 +63,37 @@ export class LenientParser {
     return end;
   }
 
-  private readLine(bytes: Buffer, at: number): number {
-    const lineFeed = bytes.indexOf(LF, at);
-    const end = lineFeed < 0 ? bytes.length : lineFeed;
-    this.lineBytes += end - at + 1;
-    if (this.lineBytes > MAX_HEADER_BYTES) throw headersTooLarge();
-    this.line += bytes.toString('latin1', at, end);
-    if (lineFeed < 0) return end;
+  private readLines(bytes: Buffer, at: number): number {
+    const text = bytes.toString('latin1', at, at + (this.state === 'chunk-size' ? CHUNK_SIZE_WINDOW : HEAD_WINDOW));
+    let from = 0;
+    while (from < text.length && !this.inBody && !this.done) {
+      const lineFeed = text.indexOf('\n', from);
+      const end = lineFeed < 0 ? text.length : lineFeed + 1;
+      this.lineBytes += end - from;
+      if (this.lineBytes > MAX_HEADER_BYTES) throw headersTooLarge();
+      this.line += text.slice(from, end);
+      from = end;
+      if (lineFeed >= 0) this.onLine();
+    }
+    return at + from;
+  }
 
-    const line = withoutTrailingBlanks(this.line);
-    const empty = this.line === '' || this.line === '\r';
+  private onLine(): void {
+    const { line } = this;
+    const empty = line === '\r\n' || line === '\n';
     this.line = '';
-    if (this.state === 'status') this.onStatusLine(line);
-    else if (this.state === 'chunk-size') this.onChunkSize(line);
+    if (this.state === 'status') this.onStatusLine(withoutTrailingBlanks(line));
+    else if (this.state === 'chunk-size') this.onChunkSize(withoutTrailingBlanks(line));
     else if (this.state === 'trailers') this.state = empty ? 'done' : 'trailers';
     else if (empty) this.onHeadEnd();
-    else this.onField(line.replace(/[\0\r]/g, ' '));
-    return end + 1;
+    else this.onField(withoutBreaks(withoutTrailingBlanks(line)));
   }
 
   private onStatusLine(line: string): void {
     if (line === '') return;
     const found = STATUS_LINE.exec(line);
     if (!found) throw malformed('the server did not answer in HTTP; check the scheme and port');
-    const statusText = found[3].replace(/[\0\r]/g, ' ');
+    const statusText = withoutBreaks(found[3]);
     this.head = { httpVersion: found[1] ?? '1.0', status: Number(found[2]), statusText, rawHeaders: [] };
     this.state = 'fields';
   }
@@ -102,8 +113,9 @@ export class LenientParser {
       return;
     }
     this.state = this.framing();
-    const closing = this.state === 'until-close' || listed(rawHeaders, 'connection').includes('close');
-    this.reusable = httpVersion === '1.1' && !closing;
+    const wishes = listed(rawHeaders, 'connection');
+    const staysOpen = (httpVersion === '1.1' || wishes.includes('keep-alive')) && !wishes.includes('close');
+    this.reusable = staysOpen && this.state !== 'until-close';
     this.events.onHead(this.head);
   }
 
@@ -111,14 +123,11 @@ export class LenientParser {
     const { status, rawHeaders } = this.head;
     if (!hasBody(this.method, status) || (this.method === 'CONNECT' && status < 300)) return 'done';
     if (listed(rawHeaders, 'transfer-encoding').includes('chunked')) return 'chunk-size';
-    const lengths = new Set(
-      listed(rawHeaders, 'content-length')
-        .filter((value) => /^\d+$/.test(value))
-        .map(Number),
-    );
-    if (lengths.size > 1) throw malformed('the response states different lengths for its body');
-    [this.remaining = Number.POSITIVE_INFINITY] = lengths;
-    if (lengths.size === 0) return 'until-close';
+    const lengths = listed(rawHeaders, 'content-length').filter((value) => /^\d+$/.test(value));
+    this.remaining = lengths.length === 0 ? Number.POSITIVE_INFINITY : Number(lengths[0]);
+    if (lengths.length === 0) return 'until-close';
+    if (lengths.some((length) => Number(length) !== this.remaining))
+      throw malformed('the response states different lengths for its body');
     return this.remaining === 0 ? 'done' : 'body';
   }
 
@@ -131,8 +140,16 @@ export class LenientParser {
   }
 }
 
+/** The items of a header whose value is a list, in lower case. */
 function listed(rawHeaders: string[], name: string): string[] {
-  return valuesOf(rawHeaders, name).flatMap((value) => value.split(',').map((item) => item.trim().toLowerCase()));
+  const values = valuesOf(rawHeaders, name);
+  if (values.length === 0) return values;
+  const list = (values.length === 1 ? values[0] : values.join()).toLowerCase();
+  return list.includes(',') ? list.split(',').map((item) => item.trim()) : [list.trim()];
+}
+
+function withoutBreaks(text: string): string {
+  return /[\0\r]/.test(text) ? text.replace(/[\0\r]/g, ' ') : text;
 }
 
 function malformed(message: string): HttpError {
