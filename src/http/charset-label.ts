@@ -11,6 +11,8 @@ const CONTENT_CHARSET = /charset\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s;"'][^\s;]*))
 const MARKUP = /<(?:!--|(\/?[a-z][^\t\n\f\r />]*)|[!/?])/gi;
 const ATTRIBUTE =
   /[\t\n\f\r /]*(?:>|$|(.[^\t\n\f\r />=]*)(?:[\t\n\f\r ]*=[\t\n\f\r ]*(?:"([^"]*)"?|'([^']*)'?|([^\t\n\f\r >]*)))?)/sy;
+/** The rest of a tag whose values are all in double quotes, and which does not speak of a charset. */
+const PLAIN_REST = /(?: (?!charset)[a-z-]+="(?![^"]*charset)[^"]*"){0,16}>/iy;
 const RAW_TEXT = /^(?:script|style|textarea|title)$/;
 
 /** The WHATWG name of the charset that `label` stands for, in lower case. Undefined for one that cannot be read. */
@@ -56,10 +58,15 @@ function scanForMeta(html: string): string | undefined {
       position = html.indexOf(markup[0] === '<!--' ? '-->' : '>', markup.index + 2);
       continue;
     }
-    const attributes = name === 'meta' ? new Map<string, string>() : undefined;
-    position = readAttributes(html, MARKUP.lastIndex, attributes);
-    const charset = attributes && position >= 0 ? charsetOfMeta(attributes) : undefined;
-    if (charset !== undefined) return charset;
+    PLAIN_REST.lastIndex = MARKUP.lastIndex;
+    if (PLAIN_REST.test(html)) {
+      position = PLAIN_REST.lastIndex;
+    } else {
+      const attributes = name === 'meta' ? new Map<string, string>() : undefined;
+      position = readAttributes(html, MARKUP.lastIndex, attributes);
+      const charset = attributes && position >= 0 ? charsetOfMeta(attributes) : undefined;
+      if (charset !== undefined) return charset;
+    }
     if (html.length > PRESCAN_BYTES && position >= 0 && RAW_TEXT.test(name)) position = endTagAt(html, position, name);
   }
   return undefined;

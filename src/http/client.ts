@@ -1,5 +1,6 @@
 import { RunError } from '../errors.js';
 import type { Logger } from '../logger.js';
+import { nextTurn } from '../next-turn.js';
 import type { HttpSettings } from '../task/crawl-task.js';
 import { BrokenHttp2, type Connection, type Outgoing, type Route, valuesOf } from './connection.js';
 import { ConnectionPool } from './connection-pool.js';
@@ -112,6 +113,8 @@ class Client implements HttpClient {
         const response = await (options?.signal ? unlessAborted(transfer, options.signal) : transfer.result);
         if (proxy) judgeProxy(proxy, route, response);
         this.keepCookies(request.url, response);
+        // Responses that came together then go through each later step together, which suits the processor's caches.
+        await nextTurn();
         return response;
       } catch (error) {
         if (error instanceof RunError) throw error;

@@ -30,12 +30,14 @@ export class LinkResolver {
   private baseUrl = '';
   private base: Base | undefined;
   private readonly cache = new Map<string, string | null>();
+  /** The origins that the parser has given, which it would leave as they are. Each leads to its own lasting copy. */
+  private readonly origins = new Map<string, string>();
 
   /** An absolute http(s) URL without fragment or credentials; '' for another scheme; undefined if invalid. */
   resolve(href: string, baseUrl: string, charset = 'utf-8'): string | undefined {
     if (baseUrl !== this.baseUrl) {
       this.baseUrl = baseUrl;
-      this.base = splitBase(baseUrl);
+      this.base = splitBase(this.isNormal(baseUrl) ? baseUrl : this.parse(baseUrl, undefined, 'utf-8'));
     }
     const { base } = this;
     if (base === undefined) return parseLink(href, baseUrl, charset);
@@ -44,7 +46,7 @@ export class LinkResolver {
     if (hash === 0 || href === '') return base.page;
     const reference = hash < 0 ? href : href.slice(0, hash);
     if (PLAIN.test(reference)) {
-      const url = join(reference, base);
+      const url = join(reference, base) ?? this.onKnownOrigin(reference);
       // Matching also flattens the joined string, which frees the parts that it was made from.
       if (url === '' || (url !== undefined && !DOT_SEGMENT.test(url))) return url;
     }
@@ -57,12 +59,31 @@ export class LinkResolver {
     return (baseHref !== undefined && this.resolve(baseHref, pageUrl, charset)) || pageUrl;
   }
 
+  private isNormal(url: string): boolean {
+    const origin = originOf(url);
+    return origin !== url && this.origins.has(origin) && PLAIN.test(url) && !DOT_SEGMENT.test(url);
+  }
+
+  private onKnownOrigin(reference: string): string | undefined {
+    const origin = this.origins.get(originOf(reference));
+    return origin === undefined || origin === reference ? undefined : origin + reference.slice(origin.length);
+  }
+
+  private parse(reference: string, base: string | undefined, charset: string): string | undefined {
+    const url = parseLink(reference, base, charset);
+    if (url) {
+      if (this.origins.size >= CACHE_ENTRIES) this.origins.clear();
+      this.origins.set(originOf(url), originOf(url));
+    }
+    return url;
+  }
+
   private parseCached(reference: string, base: Base, charset: string): string | undefined {
     const key = `${charset} ${scopeOf(reference, base)} ${reference}`;
     if (key.length > LONGEST_CACHED) return parseLink(reference, base.page, charset);
     let url = this.cache.get(key);
     if (url === undefined) {
-      url = parseLink(reference, base.page, charset) ?? null;
+      url = this.parse(reference, base.page, charset) ?? null;
       if (this.cache.size >= CACHE_ENTRIES) this.cache.clear();
       this.cache.set(Buffer.from(key, 'utf16le').toString('utf16le'), url);
     }
@@ -70,8 +91,7 @@ export class LinkResolver {
   }
 }
 
-function splitBase(baseUrl: string): Base | undefined {
-  const page = parseLink(baseUrl, undefined, 'utf-8');
+function splitBase(page: string | undefined): Base | undefined {
   if (!page) return undefined;
   const query = page.indexOf('?');
   const withoutQuery = query < 0 ? page : page.slice(0, query);

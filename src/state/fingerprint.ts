@@ -7,9 +7,11 @@ export function newFingerprint(): Fingerprint {
   return new Int32Array(2);
 }
 
-/** Two cross-fed multiply-rotate lanes over UTF-16 code units, with MurmurHash3's finalizer. Never all zero. */
-export function fingerprint(text: string, into: Fingerprint): Fingerprint {
-  const { length } = text;
+/**
+ * Two cross-fed multiply-rotate lanes over the first `length` UTF-16 code units, with MurmurHash3's finalizer. Never
+ * all zero.
+ */
+export function fingerprint(text: string, into: Fingerprint, length = text.length): Fingerprint {
   let low = 0x243f6a88 ^ length;
   let high = 0x13198a2e;
   for (let at = 0; at < length; at += 2) {

@@ -22,6 +22,7 @@ export class NewLinkScanner implements HrefFilter {
   /** By dependence: the fingerprint of that part of the base, with the context. Its second half is 0 until needed. */
   private readonly scopes = new Int32Array(2 * (ON_DIRECTORY + MAX_STEPS_UP + 1));
   private context: LinkContext = { url: '', charset: undefined, step: 0 };
+  private readonly contextPrint = fingerprint('undefined 0', newFingerprint());
   private base = '';
 
   /**
@@ -29,6 +30,9 @@ export class NewLinkScanner implements HrefFilter {
    * must act on every result, in order.
    */
   scan(text: Buffer, context: LinkContext): PageLinks {
+    const { charset, step } = context;
+    if (charset !== this.context.charset || step !== this.context.step)
+      fingerprint(`${charset} ${step}`, this.contextPrint);
     this.context = context;
     return scanLinks(text, { filter: this });
   }
@@ -51,11 +55,14 @@ export class NewLinkScanner implements HrefFilter {
   }
 
   private findScope(dependence: number): void {
-    const { charset, step } = this.context;
-    this.scopes.set(fingerprint(`${charset} ${step} ${partOf(this.base, dependence)}`, this.print), 2 * dependence);
+    const { base, contextPrint, scopes } = this;
+    const print = fingerprint(base, this.print, partOf(base, dependence).length);
+    scopes[2 * dependence] = print[0] ^ contextPrint[0];
+    scopes[2 * dependence + 1] = print[1] ^ contextPrint[1];
   }
 }
 
+/** Always a start of the base. */
 function partOf(base: string, dependence: number): string {
   if (dependence === ON_NOTHING) return '';
   if (dependence === ON_ORIGIN) return originOf(base);

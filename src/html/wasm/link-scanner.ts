@@ -7,8 +7,10 @@ import { breaksOut, foreignTraits, isForeignContent } from './builder/traits.js'
 import * as draft from './draft.js';
 import { linkKindsOf } from './host.js';
 import { nameIdIn } from './name-cache.js';
-import { idOf, knownCount, MAX_KNOWN, markNames } from './name-trie.js';
+import { idOf, knownCount, knownName, MAX_KNOWN, markNames } from './name-trie.js';
+import { byteAt, isLetter } from './page.js';
 import { Reference, sumUp } from './reference.js';
+import { markTag, skim } from './skimmer.js';
 import * as tokenizer from './tokenizer.js';
 
 const A = idOf('a');
@@ -16,12 +18,15 @@ const ANNOTATION_XML = idOf('annotation-xml');
 const FRAME = idOf('frame');
 const IMAGE = idOf('image');
 const IMG = idOf('img');
+const META = idOf('meta');
 const NOSCRIPT = idOf('noscript');
 const SCRIPT = idOf('script');
 const SELECT = idOf('select');
 const SVG = idOf('svg');
 const TEMPLATE = idOf('template');
 const HREF = idOf('href');
+const HTTP_EQUIV = idOf('http-equiv');
+const NAME = idOf('name');
 const REL = idOf('rel');
 
 // What a start tag means to the scanner, besides any link.
@@ -37,13 +42,17 @@ markNames(ROLES, 'caption col colgroup tbody td tfoot th thead tr', TABLE_PART);
 markNames(ROLES, 'frameset plaintext', NEEDS_TREE);
 
 const LINK_KINDS = new StaticArray<i32>(MAX_KNOWN);
-/** The tags that can mean something to the scanner. */
-const WANTED = new StaticArray<i32>(MAX_KNOWN);
-for (let tag = 0; tag < knownCount; tag++) {
-  LINK_KINDS[tag] = linkKindsOf(tag);
-  if (ROLES[tag] !== 0 || LINK_KINDS[tag] !== 0 || tag === IMAGE) WANTED[tag] = START_TAG;
+// The skimmer's bits of interest are the kinds of link, and these.
+const ALWAYS = 4;
+const IN_SELECT_OR_TEMPLATE = 8;
+
+for (let tag = 1; tag < knownCount; tag++) {
+  LINK_KINDS[tag] = linkKindsOf(tag === IMAGE ? IMG : tag);
+  const forRole = ROLES[tag] === TABLE_PART ? IN_SELECT_OR_TEMPLATE : ROLES[tag] !== 0 ? ALWAYS : 0;
+  if ((LINK_KINDS[tag] | forRole) !== 0) markTag(knownName(tag), false, LINK_KINDS[tag] | forRole);
 }
-markNames(WANTED, 'select template', END_TAG);
+markTag('select', true, IN_SELECT_OR_TEMPLATE);
+markTag('template', true, IN_SELECT_OR_TEMPLATE);
 
 // ../link-scan.ts reads these two classes by the order of their fields.
 
@@ -91,7 +100,8 @@ export function scanLinks(kinds: i32): Scan | null {
   openTemplates = 0;
   inSelect = sawNoscript = false;
   for (let token = START_TAG; token !== END_OF_PAGE; ) {
-    tokenizer.skipUnwanted(WANTED);
+    const interest = kinds | ALWAYS | (inSelect || openTemplates > 0 ? IN_SELECT_OR_TEMPLATE : 0);
+    tokenizer.skip(skim(tokenizer.position, interest) - tokenizer.position);
     token = tokenizer.next(false);
     if (token === END_TAG) takeEndTag(tokenizer.tag);
     else if (token === START_TAG && !takeStartTag(tokenizer.tag === IMAGE ? IMG : tokenizer.tag)) return null;
@@ -126,7 +136,15 @@ function takeLinks(tag: i32): void {
   if (openTemplates > 0 || (LINK_KINDS[tag] & wantedKinds) === 0) return;
   const href = tag === A && !tokenizer.attributeNamed(REL) ? tokenizer.attributeNamed(HREF) : null;
   if (href) sumUp(anchors.add(), href.valueStart, href.valueStop);
-  else takeOther(tag);
+  else if (tag !== META || mayStartWithR(NAME) || mayStartWithR(HTTP_EQUIV)) takeOther(tag);
+}
+
+/** Of a page's many meta tags, only `robots` and `refresh` bear on its links. */
+function mayStartWithR(nameId: i32): bool {
+  const attribute = tokenizer.attributeNamed(nameId);
+  if (!attribute) return false;
+  const first = byteAt(attribute.valueStart);
+  return !isLetter(first) || (first | 0x20) === 0x72;
 }
 
 function takeOther(tag: i32): void {

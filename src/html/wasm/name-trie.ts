@@ -20,6 +20,7 @@ export const ATTRIBUTE_SYMBOLS = changetype<StaticArray<u8>>(memory.data(256));
 const TRIE = changetype<StaticArray<u16>>(memory.data(2 << 16, 2));
 
 export let knownCount: i32 = 1;
+const NAMES = new StaticArray<string>(MAX_KNOWN);
 
 fillSymbols(TAG_SYMBOLS, '\t\n\f\r />');
 fillSymbols(ATTRIBUTE_SYMBOLS, '\t\n\f\r />=');
@@ -54,6 +55,10 @@ export function idOf(name: string): i32 {
   return idsOf(name)[0];
 }
 
+export function knownName(id: i32): string {
+  return NAMES[id];
+}
+
 /** Sets these bits for each of the names, in a table by known name. */
 export function markNames(table: StaticArray<i32>, names: string, bits: i32): void {
   const ids = idsOf(names);
@@ -71,16 +76,19 @@ function fillSymbols(table: StaticArray<u8>, enders: string): void {
 
 function fillTrie(): void {
   let lastState = START_STATE;
+  let nameStart = 0;
   let state = START_STATE;
   for (let at = 0; at <= KNOWN.length; at++) {
     const symbol: i32 = at < KNOWN.length ? TAG_SYMBOLS[KNOWN.charCodeAt(at)] : NAME_END;
     if (symbol !== NAME_END) {
+      if (state === START_STATE) nameStart = at;
       if (TRIE[state + symbol] === 0) {
         lastState += ROW;
         TRIE[state + symbol] = u16(lastState);
       }
       state = TRIE[state + symbol];
     } else if (state !== START_STATE) {
+      NAMES[knownCount] = KNOWN.substring(nameStart, at);
       TRIE[state + NAME_END] = u16(knownCount++);
       state = START_STATE;
     }

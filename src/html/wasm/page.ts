@@ -16,7 +16,7 @@ export const QUESTION_MARK = 0x3f;
 
 const BLOCK = 16;
 /** This many `>` follow the page. They end any name or tag, so those loops need not watch for the page's end. */
-const PADDING = 2 * BLOCK;
+const PADDING = 5 * BLOCK;
 /** A bit for each of tab, line feed, form feed, carriage return and space. */
 const SPACES: u64 = 0x1_0000_3600;
 
@@ -43,6 +43,10 @@ export function isSpace(byte: i32): bool {
   return byte <= SPACE && ((SPACES >> byte) & 1) !== 0;
 }
 
+export function isLetter(byte: i32): bool {
+  return u32((byte | 0x20) - 0x61) < 26;
+}
+
 export function skipSpaces(from: i32): i32 {
   let at = from;
   while (isSpace(byteAt(at))) at++;
@@ -52,6 +56,12 @@ export function skipSpaces(from: i32): i32 {
 /** A bit for each of the 16 bytes from `at` that is this one. */
 export function matches(byte: i32, at: i32): i32 {
   return i8x16.bitmask(i8x16.eq(v128.load(at, ARENA), i8x16.splat(i8(byte))));
+}
+
+/** Likewise, with blanks and control characters. */
+export function matchesOrBlank(byte: i32, at: i32): i32 {
+  const bytes = v128.load(at, ARENA);
+  return i8x16.bitmask(v128.or(i8x16.eq(bytes, i8x16.splat(i8(byte))), i8x16.le_u(bytes, i8x16.splat(i8(SPACE)))));
 }
 
 /** The offset of the next such byte before `stop`, or `stop`. */
@@ -66,14 +76,6 @@ export function findBefore(byte: i32, from: i32, stop: i32): i32 {
 /** The offset of the next such byte, or `length`. */
 export function find(byte: i32, from: i32): i32 {
   return findBefore(byte, from, length);
-}
-
-/** The offset of the next `>` or `=`, which is `length` if there is none. */
-export function findTagEndOrEquals(from: i32): i32 {
-  let at = from;
-  let found = 0;
-  for (; found === 0; at += BLOCK) found = matches(GREATER_THAN, at) | matches(EQUALS, at);
-  return at - BLOCK + ctz(found);
 }
 
 /** The offset of the next occurrence of an ASCII text, or `length`. */

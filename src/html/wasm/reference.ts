@@ -1,7 +1,18 @@
 // Sums up an href without decoding it. Two with the same digest, and the same part of a base URL that they depend on,
 // lead to the same URL.
 import { MAX_STEPS_UP, ON_DIRECTORY, ON_NOTHING, ON_ORIGIN, ON_PAGE } from '../layout.js';
-import { AMPERSAND, byteAt, eightBytesAt, findBefore, HASH, has, QUESTION_MARK, SLASH, SPACE } from './page.js';
+import {
+  AMPERSAND,
+  byteAt,
+  eightBytesAt,
+  findBefore,
+  HASH,
+  has,
+  isLetter,
+  QUESTION_MARK,
+  SLASH,
+  SPACE,
+} from './page.js';
 
 /** `../`, as the first of eight bytes. */
 const STEP_UP: u64 = 0x2f_2e_2e;
@@ -14,7 +25,7 @@ const PRIME_3: u64 = 0x1656_67b1_9e37_79f9;
 /** The bytes that mean nothing special in a path's first segment. */
 const IN_NAME = changetype<StaticArray<bool>>(memory.data(256));
 for (let byte = 0; byte < 256; byte++) {
-  const isLetterOrDigit = u32((byte | 0x20) - 0x61) < 26 || u32(byte - 0x30) < 10;
+  const isLetterOrDigit = isLetter(byte) || u32(byte - 0x30) < 10;
   IN_NAME[byte] = isLetterOrDigit || byte >= 0x80 || '_.%~-'.includes(String.fromCharCode(byte));
 }
 

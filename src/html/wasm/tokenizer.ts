@@ -12,12 +12,12 @@ import {
   find,
   GREATER_THAN,
   has,
+  isLetter,
   isSpace,
   LESS_THAN,
   QUESTION_MARK,
   QUOTE,
   SLASH,
-  SPACE,
   skipSpaces,
 } from './page.js';
 import { rawTextEnd, scriptEnd } from './raw-text.js';
@@ -75,42 +75,6 @@ export function next(inForeignContent: bool): i32 {
   return CHARACTERS;
 }
 
-/**
- * Passes over text, and over the plainly written tags that are not wanted, recording nothing. It stops before
- * anything else, for `next` to read. `wanted` has the bits START_TAG and END_TAG for each name id.
- */
-export function skipUnwanted(wanted: StaticArray<i32>): void {
-  let at = position;
-  let tagStart = at;
-  while (true) {
-    tagStart = find(LESS_THAN, at);
-    const isEnd = byteAt(tagStart + 1) === SLASH;
-    at = tagStart + 1 + i32(isEnd);
-    if (!isLetter(byteAt(at))) break;
-    let state = START_STATE;
-    for (let symbol: i32 = TAG_SYMBOLS[byteAt(at)]; symbol !== NAME_END; symbol = TAG_SYMBOLS[byteAt(++at)]) {
-      state = stateAfter(state, symbol);
-    }
-    if (wanted[idAt(state)] & (isEnd ? END_TAG : START_TAG)) break;
-    at = skipPlainAttributes(at);
-    if (at === 0) break;
-  }
-  position = tagStart;
-}
-
-/** The offset after a tag whose values are all written `name="value"`, or 0 for any other tag. */
-function skipPlainAttributes(from: i32): i32 {
-  let at = from;
-  while (byteAt(at) !== GREATER_THAN) {
-    const mark = page.findTagEndOrEquals(at);
-    if (byteAt(mark) === GREATER_THAN) return mark + 1;
-    const endsName = mark > at && byteAt(mark - 1) > SPACE && byteAt(mark - 1) !== SLASH;
-    if (!endsName || byteAt(mark + 1) !== QUOTE) return 0;
-    at = find(QUOTE, mark + 2) + 1;
-  }
-  return at + 1;
-}
-
 /** After the start tag of a raw text element, moves to its end tag, and makes the content the current range. */
 export function readRawText(): void {
   const contentStart = position;
@@ -125,10 +89,6 @@ export function attributeNamed(nameId: i32): TokenAttribute | null {
     if (attributes.at(index).nameId === nameId) return attributes.at(index);
   }
   return null;
-}
-
-function isLetter(byte: i32): bool {
-  return u32((byte | 0x20) - 0x61) < 26;
 }
 
 function startsName(byte: i32): bool {
