@@ -4,7 +4,7 @@ import { readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { basename, relative, resolve } from 'node:path';
 import { build } from 'esbuild';
 
-const THREADS = ['extract/batch-worker'];
+const THREADS = ['extract/batch-worker', 'archive/files/tree-worker'];
 const bundleOf = (thread) => `cli/${basename(thread)}.cjs`;
 /**
  * The libraries that every run needs. The others are required from node_modules when they are needed, which gives a

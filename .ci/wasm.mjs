@@ -30,6 +30,21 @@ function readSource(name) {
   return existsSync(path) ? readFileSync(path, 'utf8') : null;
 }
 
+/** V8 inlines no WebAssembly, and the compiler little. This parses a sixth faster; more takes minutes to build. */
+async function inlined(wasm) {
+  const { default: binaryen } = await import('assemblyscript/binaryen');
+  const module = binaryen.readBinary(wasm);
+  const { SIMD128, BulkMemory, BulkMemoryOpt, SignExt, MutableGlobals, NontrappingFPToInt } = binaryen.Features;
+  module.setFeatures(SIMD128 | BulkMemory | BulkMemoryOpt | SignExt | MutableGlobals | NontrappingFPToInt);
+  binaryen.setOptimizeLevel(3);
+  binaryen.setShrinkLevel(0);
+  binaryen.setAlwaysInlineMaxSize(100);
+  binaryen.setFlexibleInlineMaxSize(400);
+  binaryen.setAllowInliningFunctionsWithLoops(true);
+  module.optimize();
+  return module.emitBinary();
+}
+
 /** Tells whether it worked. */
 export async function compileWasm() {
   const digest = digestOfInputs();
@@ -42,6 +57,7 @@ export async function compileWasm() {
     stderr: process.stderr,
   });
   if (error) return false;
+  writeFileSync(temporary, await inlined(readFileSync(temporary)));
   renameSync(temporary, OUTPUT);
   writeFileSync(STAMP, digest);
   return true;

@@ -6,7 +6,7 @@ import path = require('node:path');
 import vm = require('node:vm');
 import zlib = require('node:zlib');
 
-type Main = (name: string, subcommand?: string) => Promise<void>;
+type Main = (name: string, subcommand?: string, keepCompiled?: () => void) => Promise<void>;
 
 const BUNDLE = path.join(__dirname, 'bundle.js');
 const CACHE_DIR = path.join(__dirname, '.cache');
@@ -21,12 +21,15 @@ function launch(name: string, subcommand?: string): void {
   const sourceCheck = zlib.crc32(source);
   const cachedData = readCache(cachePath, sourceCheck);
   const script = new vm.Script(source.toString('latin1'), { filename: BUNDLE, cachedData });
-  if (cachedData === undefined || script.cachedDataRejected) {
-    process.once('exit', (status) => status === 0 && writeCache(cachePath, sourceCheck, script.createCachedData()));
-  }
+  let isKept = cachedData !== undefined && !script.cachedDataRejected;
+  const keepCompiled = (): void => {
+    if (!isKept) writeCache(cachePath, sourceCheck, script.createCachedData());
+    isKept = true;
+  };
+  process.once('exit', (status) => status === 0 && keepCompiled());
   const bundle = { exports: {} as { main: Main } };
   script.runInThisContext()(bundle, modules.createRequire(BUNDLE), BUNDLE);
-  void bundle.exports.main(name, subcommand);
+  void bundle.exports.main(name, subcommand, keepCompiled);
 }
 
 /** V8 itself compares only the source's length, and does not look for damage. */

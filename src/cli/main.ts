@@ -4,6 +4,7 @@ import { Command, CommanderError } from 'commander';
 import { codeOf, messageOf, RunError, UsageError } from '../errors.js';
 import { VERSION } from '../version.js';
 import { EXIT, printError } from './terminal.js';
+import { callBeforeTuning } from './tuning.js';
 
 interface Subcommand {
   define(command: Command): void;
@@ -17,7 +18,8 @@ Examples:
   crawlerengine extract news.yaml crawled-pages --output news.sqlite`;
 
 /** Runs `crawlerengine`, or the one `subcommand` that a shorter name such as `runcrawl` stands for. */
-export async function main(name: string, subcommand?: string): Promise<void> {
+export async function main(name: string, subcommand?: string, keepCompiled?: () => void): Promise<void> {
+  callBeforeTuning(keepCompiled);
   // A reader such as `head` may leave early.
   process.stdout.on('error', (error) => {
     if (codeOf(error) === 'EPIPE') process.exit(EXIT.ok);

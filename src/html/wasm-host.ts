@@ -1,6 +1,7 @@
 // Runs the WebAssembly that is compiled from wasm/. It holds one page at a time.
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { copyBytes } from '../copy-bytes.js';
 import { PageText } from './page-text.js';
 import { Tree } from './tree.js';
 import type { TreeMemory } from './tree-memory.js';
@@ -14,6 +15,7 @@ interface Exports {
   draftXml(): void;
   flatten(nameCount: number, stripScripts: boolean): number;
   scanLinks(kinds: number): number;
+  countUnits(): number;
 
   startReadingTags(): void;
   nextTag(): number;
@@ -76,8 +78,7 @@ export function withPage<T>(utf8: Buffer, attributeSyntax: number, read: (page: 
   const used = instance;
   try {
     const address = used.wasm.makeRoom(utf8.length);
-    // `set` and `copy` read shared memory a word at a time, at a fifth of the speed.
-    if (utf8.length > 0) used.memory.bytes.fill(utf8, address, address + utf8.length);
+    copyBytes(utf8, used.memory.bytes, address);
     used.page = new LoadedPage(used, new PageText(utf8, attributeSyntax));
     return read(used.page);
   } finally {

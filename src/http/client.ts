@@ -1,9 +1,9 @@
 import { RunError } from '../errors.js';
 import type { Logger } from '../logger.js';
-import { nextTurn } from '../next-turn.js';
 import type { HttpSettings } from '../task/crawl-task.js';
 import { BrokenHttp2, type Connection, type Outgoing, type Route, valuesOf } from './connection.js';
 import { ConnectionPool } from './connection-pool.js';
+import { Convoy } from './convoy.js';
 import { Cookies } from './cookies.js';
 import { Deadlines } from './deadlines.js';
 import { Dialer } from './dialer.js';
@@ -66,6 +66,7 @@ class Client implements HttpClient {
   private readonly proxies: ProxyPool;
   private readonly pool: ConnectionPool;
   private readonly inFlight = new Deadlines<Transfer>();
+  private readonly convoy = new Convoy();
   private readonly http1Origins = new Set<string>();
   private readonly transferOptions: TransferOptions;
   private readonly logger: Logger;
@@ -113,8 +114,7 @@ class Client implements HttpClient {
         const response = await (options?.signal ? unlessAborted(transfer, options.signal) : transfer.result);
         if (proxy) judgeProxy(proxy, route, response);
         this.keepCookies(request.url, response);
-        // Responses that came together then go through each later step together, which suits the processor's caches.
-        await nextTurn();
+        await this.convoy.join();
         return response;
       } catch (error) {
         if (error instanceof RunError) throw error;

@@ -5,7 +5,7 @@ import { costOf } from './regex/cost.js';
 import { parseRegex } from './regex/parse.js';
 import { withTimeLimit } from './regex/time-limit.js';
 import { canTranslate, translate } from './regex/translate.js';
-import { childrenOf, literalPrefixOf, type RegexNode } from './regex/tree.js';
+import { childrenOf, literalsOf, type RegexNode } from './regex/tree.js';
 
 const TIME_LIMIT_MS = 1000;
 /** As many steps as surely end well within the time limit. */
@@ -22,6 +22,8 @@ export class JavaRegex {
   readonly groupCount: number;
   /** Every whole match starts with it. */
   readonly literalPrefix: string;
+  /** The longest other text that every match holds. It may be empty. */
+  readonly laterLiteral: string;
   /** The characters that the pattern spells out or names by a property. */
   readonly named: CharSet;
   private readonly root: RegexNode;
@@ -37,7 +39,9 @@ export class JavaRegex {
     this.root = parsed.root;
     this.groupCount = parsed.groupCount;
     this.named = parsed.named;
-    this.literalPrefix = literalPrefixOf(parsed.root);
+    const [prefix, ...later] = literalsOf(parsed.root);
+    this.literalPrefix = prefix;
+    this.laterLiteral = later.reduce((longest, text) => (text.length > longest.length ? text : longest), '');
   }
 
   /** Whether the whole of `text` matches. */

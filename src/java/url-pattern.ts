@@ -18,6 +18,8 @@ let gbk: { decode(bytes: Uint8Array): string } | undefined;
 export class UrlPattern {
   /** Every URL that matches starts with it. */
   readonly literalPrefix: string;
+  /** Every URL that matches holds it. */
+  readonly laterLiteral: string;
   private readonly regex: JavaRegex;
   private readonly named: CharSet;
   /** Whether the pattern may be meant for the encoded spelling too. */
@@ -27,7 +29,8 @@ export class UrlPattern {
     this.regex = new JavaRegex(pattern);
     this.named = intersection(this.regex.named, NON_ASCII);
     this.spellsEncoded = /%|xn--/.test(pattern);
-    const { literalPrefix } = this.regex;
+    const { literalPrefix, laterLiteral } = this.regex;
+    this.laterLiteral = this.named.length === 0 ? laterLiteral : '';
     this.literalPrefix = this.named.length === 0 ? literalPrefix : (/^[ -~]*\//.exec(literalPrefix)?.[0] ?? '');
   }
 

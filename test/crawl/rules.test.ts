@@ -69,6 +69,36 @@ describe('actions', () => {
     });
     fc.assert(property, { seed: 1, numRuns: 500 });
   });
+
+  test('the search for literal parts picks the same rule as trying them all', () => {
+    const words = ['/news/', '/a+b(c)/', '.shtml', '?page=', '1', '/'];
+    const literal = (word) => word.replace(/\W/g, '\\$&');
+    const part = fc.oneof(
+      fc.constantFrom('.*', '.*', '\\d+'),
+      fc.constantFrom(...words).map(literal),
+      fc.constantFrom(...words).chain((word) => {
+        return fc.constantFrom(
+          ...['(X)', '(X)?', '(X|1)', '(?!X)', '(?=X)', '(X){2}'].map((form) => form.replace('X', literal(word))),
+        );
+      }),
+    );
+    const pattern = fc.array(part, { minLength: 1, maxLength: 2 }).map((parts) => `.*${parts.join('')}.*`);
+    const rule = fc.record({
+      patterns: fc.array(
+        pattern.filter((source) => source.length > 8),
+        { minLength: 1, maxLength: 2 },
+      ),
+      negative: fc.nat(20).map((value) => value === 7),
+      action: fc.constant('STORE'),
+    });
+    const url = fc.array(fc.constantFrom(...words), { maxLength: 3 }).map((parts) => parts.join(''));
+    const property = fc.property(fc.array(rule, { minLength: 8, maxLength: 16 }), url, (rules, url) => {
+      const applies = ({ patterns, negative }) =>
+        patterns.some((source) => new RegExp(`^(?:${source})$`).test(url)) !== negative;
+      expect(new RuleSet(rules).match(url)).toBe(rules.findIndex(applies));
+    });
+    fc.assert(property, { seed: 1, numRuns: 500 });
+  });
 });
 
 describe('depth', () => {

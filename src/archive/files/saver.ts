@@ -1,13 +1,14 @@
 import { createRequire } from 'node:module';
 import { resolve } from 'node:path';
 import { Worker } from 'node:worker_threads';
+import { copyBytes } from '../../copy-bytes.js';
 import { RunError } from '../../errors.js';
 import type { Mark } from '../../state/output.js';
 import { requestVariant } from '../archived-page.js';
 import type { FetchedPage, Saver } from '../page.js';
 import { withoutPassword } from '../secrets.js';
 import type { TreeFile } from './tree.js';
-import type { Outcome, Work } from './worker.js';
+import type { Outcome, Work } from './tree-worker.js';
 
 /** Saves a file for each URL. Nothing is cut back after a crash: a page that is fetched again replaces its file. */
 export class FileTreeSaver implements Saver {
@@ -16,13 +17,15 @@ export class FileTreeSaver implements Saver {
   private readonly unanswered = new Map<number, () => void>();
   private lastId = 0;
   private waiting: TreeFile[] = [];
+  /** Carries the bodies to the worker. Commits never overlap, so each can reuse it. */
+  private shared = Buffer.from(new SharedArrayBuffer(0));
   private hasFiles: boolean;
   private failure?: Error;
 
   constructor(baseDir: string, runDir: string, mark?: Mark) {
     this.baseDir = resolve(baseDir);
     this.hasFiles = mark?.state === true;
-    const script = createRequire(import.meta.url).resolve('#dist/archive/files/worker.js');
+    const script = createRequire(import.meta.url).resolve('#dist/archive/files/tree-worker.js');
     this.worker = new Worker(script, { workerData: { baseDir: this.baseDir, runDir }, execArgv: [] });
     this.worker.on('message', ({ id, failure }: Outcome) => {
       if (failure !== undefined) this.failure ??= new RunError(failure);
@@ -45,9 +48,9 @@ export class FileTreeSaver implements Saver {
 
   async checkpoint(): Promise<Mark> {
     const mark = { state: this.hasFiles };
-    const { files, memory } = packed(this.waiting);
+    const files = this.inSharedMemory(this.waiting);
     this.waiting = [];
-    await this.ask({ type: 'write', files }, [memory]);
+    await this.ask({ type: 'write', files });
     return mark;
   }
 
@@ -65,28 +68,26 @@ export class FileTreeSaver implements Saver {
     return this.hasFiles ? [this.baseDir] : [];
   }
 
-  private async ask(work: Work, transfer: ArrayBuffer[] = []): Promise<void> {
+  private async ask(work: Work): Promise<void> {
     const isAlive = this.worker.threadId !== -1;
     if (isAlive) {
       const id = ++this.lastId;
-      this.worker.postMessage({ id, work }, transfer);
+      this.worker.postMessage({ id, work });
       await new Promise<void>((answer) => this.unanswered.set(id, answer));
     }
     if (this.failure) throw this.failure;
   }
-}
 
-/** Copies the bodies into one block that can be handed over whole. Other savers still need the originals. */
-function packed(files: TreeFile[]): { files: TreeFile[]; memory: ArrayBuffer } {
-  const size = files.reduce((sum, { content }) => sum + (typeof content === 'string' ? 0 : content.length), 0);
-  const memory = Buffer.allocUnsafeSlow(size).buffer as ArrayBuffer;
-  let used = 0;
-  const copies = files.map((file) => {
-    if (typeof file.content === 'string') return file;
-    const content = new Uint8Array(memory, used, file.content.length);
-    content.set(file.content);
-    used += content.length;
-    return { ...file, content };
-  });
-  return { files: copies, memory };
+  private inSharedMemory(files: TreeFile[]): TreeFile[] {
+    const size = files.reduce((sum, { content }) => sum + (typeof content === 'string' ? 0 : content.length), 0);
+    if (size > this.shared.length) this.shared = Buffer.from(new SharedArrayBuffer(2 * size));
+    let used = 0;
+    return files.map((file) => {
+      if (typeof file.content === 'string') return file;
+      const content = this.shared.subarray(used, used + file.content.length);
+      copyBytes(file.content, this.shared, used);
+      used += content.length;
+      return { ...file, content };
+    });
+  }
 }

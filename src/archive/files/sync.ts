@@ -1,8 +1,8 @@
 // Makes many small files survive a power cut at a bearable cost.
-import { execFile } from 'node:child_process';
+import { type ChildProcessByStdio, spawn } from 'node:child_process';
 import { open } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { promisify } from 'node:util';
+import type { Readable, Writable } from 'node:stream';
 import pLimit from 'p-limit';
 import { codeOf, fileError } from '../../errors.js';
 import { syncFolder } from '../../state/durable.js';
@@ -10,27 +10,67 @@ import { syncFolder } from '../../state/durable.js';
 /** For more files than this, one sync of the whole file system is cheaper than one each. */
 const FEW_FILES = 64;
 
-/** The files lie under `baseDir`. */
-export async function syncFiles(baseDir: string, files: string[]): Promise<void> {
-  if (files.length > FEW_FILES && (await syncFileSystem(baseDir))) return;
+/** Syncs once for each line that it reads, and answers with a line. It ends with its input, and so with us. */
+const SYNC_LOOP = 'while read -r _; do /bin/sync -f "$0"; echo $?; done';
+
+/**
+ * Node has no syncfs(2), but Linux's `sync` command has. A shell starts it for us, since each fork of this large
+ * process would cost it a fault on every page of memory that it then writes.
+ */
+export class FileSystemSync {
+  private shell?: ChildProcessByStdio<Writable, Readable, null>;
+  private broken = process.platform !== 'linux';
+  private answer = (_worked: boolean): void => {};
+
+  /** `baseDir` is absolute. */
+  constructor(readonly baseDir: string) {}
+
+  /** Says whether it worked. Calls must not overlap. */
+  run(): Promise<boolean> {
+    return new Promise((answer) => {
+      this.answer = answer;
+      try {
+        if (this.broken) answer(false);
+        else this.started().stdin.write('\n');
+      } catch {
+        answer(false);
+      }
+    });
+  }
+
+  close(): void {
+    this.shell?.stdin?.end();
+  }
+
+  private started(): ChildProcessByStdio<Writable, Readable, null> {
+    if (this.shell) return this.shell;
+    const giveUp = (): void => {
+      this.broken = true;
+      this.answer(false);
+    };
+    // In a group of its own, Ctrl-C leaves it for the last sync.
+    this.shell = spawn('/bin/sh', ['-c', SYNC_LOOP, this.baseDir], {
+      stdio: ['pipe', 'pipe', 'ignore'],
+      detached: true,
+    });
+    this.shell.on('error', giveUp).on('exit', giveUp).stdin.on('error', giveUp);
+    this.shell.stdout.on('data', (status) => this.answer(String(status) === '0\n'));
+    return this.shell;
+  }
+}
+
+/** The files lie under `whole.baseDir`. */
+export async function syncFiles(whole: FileSystemSync, files: string[]): Promise<void> {
+  if (files.length > FEW_FILES && (await whole.run())) return;
   await pLimit(2).map(files, syncFile);
   const folders = new Set<string>();
   for (let path of files) {
-    while (path.length >= baseDir.length && !folders.has(dirname(path))) {
+    while (path.length >= whole.baseDir.length && !folders.has(dirname(path))) {
       path = dirname(path);
       folders.add(path);
     }
   }
   for (const folder of folders) syncFolder(folder);
-}
-
-/** Node has no syncfs(2), but Linux's `sync` command has. Says whether it worked. */
-export async function syncFileSystem(path: string): Promise<boolean> {
-  if (process.platform !== 'linux') return false;
-  return promisify(execFile)('/bin/sync', ['-f', path]).then(
-    () => true,
-    () => false,
-  );
 }
 
 async function syncFile(path: string): Promise<void> {

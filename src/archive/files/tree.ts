@@ -4,7 +4,7 @@ import { codeOf, fileError } from '../../errors.js';
 import { digestOf } from '../../state/state-dir.js';
 import { Claims } from './claims.js';
 import { besideFolder, type FileSystemTraits, placeOf } from './layout.js';
-import { syncFileSystem, syncFiles } from './sync.js';
+import { FileSystemSync, syncFiles } from './sync.js';
 
 export interface TreeFile {
   url: string;
@@ -27,15 +27,17 @@ export class FileTree {
   static async open(baseDir: string, runDir: string): Promise<FileTree> {
     const id = digestOf([baseDir, runDir]);
     const log = join(runDir, `files-v1-${digestOf(baseDir)}.claims`);
+    const whole = new FileSystemSync(baseDir);
     // What a killed process wrote may still be in memory only.
-    if (existsSync(log)) await syncFileSystem(baseDir);
-    return new FileTree(baseDir, join(baseDir, `.crawlerengine-${id}.tmp`), await Claims.open(log));
+    if (existsSync(log)) await whole.run();
+    return new FileTree(baseDir, join(baseDir, `.crawlerengine-${id}.tmp`), await Claims.open(log), whole);
   }
 
   private constructor(
     private readonly baseDir: string,
     private readonly temporary: string,
     private readonly claims: Claims,
+    private readonly whole: FileSystemSync,
   ) {
     try {
       mkdirSync(baseDir, { recursive: true });
@@ -46,7 +48,7 @@ export class FileTree {
       };
       rmSync(temporary);
     } catch (error) {
-      claims.close();
+      this.close();
       throw fileError('write', baseDir, error);
     }
   }
@@ -70,12 +72,13 @@ export class FileTree {
     const files = this.unsynced;
     if (files.length === 0) return;
     this.unsynced = [];
-    await syncFiles(this.baseDir, files);
+    await syncFiles(this.whole, files);
     this.claims.sync();
   }
 
   close(): void {
     this.claims.close();
+    this.whole.close();
   }
 
   private choosePath({ url, variant }: TreeFile): string {

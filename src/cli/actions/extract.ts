@@ -8,6 +8,7 @@ import { extractSummaryLines } from '../lines/extract-summary.js';
 import type { RunFlags } from '../options/run-flags.js';
 import { openReporter } from '../reporter.js';
 import { counted, EXIT, grouped, printError } from '../terminal.js';
+import { tuneIfLong } from '../tuning.js';
 
 interface Options extends RunFlags {
   output?: string;
@@ -32,7 +33,10 @@ export async function runExtract(taskFile: string, archives: string[], options: 
     stdout: process.stdout,
     signal: interruptSignal(),
     logger: reporter.logger,
-    onProgress: showsRows ? undefined : (progress) => reporter.progress(progressLine(progress), progress),
+    onProgress(progress) {
+      tuneIfLong(progress.pages);
+      if (!showsRows) reporter.progress(progressLine(progress), progress);
+    },
   }).finally(reporter.close);
   printError([...extractSummaryLines(summary), ...driftLines(summary.drift)].join('\n'));
   if (summary.ending === 'interrupted') {

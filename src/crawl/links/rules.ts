@@ -1,10 +1,25 @@
 import { UrlPattern } from '../../java/url-pattern.js';
 import type { Action, FilterRule } from '../../task/crawl-task.js';
 
+/** Fewer rules are tried as quickly one by one. More would make too large a RegExp. */
+const SIEVED = { least: 4, most: 2000 };
+/** A shorter text, such as `.html`, is in too many URLs to tell anything. */
+const LEAST_CLUE_LENGTH = 6;
+const MAX_CLUE_LENGTH = 24;
+
 interface Candidate {
   index: number;
   patterns: UrlPattern[];
   negative: boolean;
+  /** It applies only to a URL that holds this. */
+  clue: string;
+}
+
+/** Tells in one search whether a URL has any of the clues of some candidates, which most URLs have not. */
+interface Sieve {
+  clues: RegExp | undefined;
+  /** The other candidates. */
+  rest: Candidate[];
 }
 
 /** A radix tree of the patterns' literal prefixes. */
@@ -14,9 +29,11 @@ interface Branch {
   candidates: Candidate[];
   /** By the first character of their labels. */
   branches: Map<number, Branch>;
+  /** Made when a URL first ends here. */
+  sieve?: Sieve;
 }
 
-/** A task's ordered URL rules. A URL is tried only against those whose literal start it has. */
+/** A task's ordered URL rules. A URL is tried only against those whose literal parts it has. */
 export class RuleSet {
   private readonly root: Branch = { label: '', candidates: [], branches: new Map() };
 
@@ -24,10 +41,15 @@ export class RuleSet {
     for (const [index, { patterns: sources, negative }] of rules.entries()) {
       const patterns = sources.map((source) => new UrlPattern(source));
       // Each pattern is filed by itself, since a date range gives one rule thousands.
-      if (negative) addCandidate(this.root, { index, patterns, negative });
+      if (negative) addCandidate(this.root, { index, patterns, negative, clue: '' });
       else
         for (const pattern of patterns)
-          addCandidate(branchFor(this.root, pattern.literalPrefix), { index, patterns: [pattern], negative });
+          addCandidate(branchFor(this.root, pattern.literalPrefix), {
+            index,
+            patterns: [pattern],
+            negative,
+            clue: pattern.laterLiteral,
+          });
     }
   }
 
@@ -39,11 +61,20 @@ export class RuleSet {
       if (next === undefined || !url.startsWith(next.label, at)) break;
       branch = next;
     }
-    for (const { index, patterns, negative } of branch.candidates) {
-      if (patterns.some((pattern) => pattern.matches(url)) !== negative) return index;
+    branch.sieve ??= sieveOf(branch.candidates);
+    const { clues, rest } = branch.sieve;
+    for (const { index, patterns, negative, clue } of clues?.test(url) ? branch.candidates : rest) {
+      if (url.includes(clue) && patterns.some((pattern) => pattern.matches(url)) !== negative) return index;
     }
     return -1;
   }
+}
+
+function sieveOf(candidates: Candidate[]): Sieve {
+  const hasClue = ({ clue }: Candidate): boolean => clue.length >= LEAST_CLUE_LENGTH;
+  const clues = candidates.filter(hasClue).map(({ clue }) => clue.slice(0, MAX_CLUE_LENGTH).replace(/\W/g, '\\$&'));
+  if (clues.length < SIEVED.least || clues.length > SIEVED.most) return { clues: undefined, rest: candidates };
+  return { clues: new RegExp(clues.join('|')), rest: candidates.filter((candidate) => !hasClue(candidate)) };
 }
 
 function branchFor(parent: Branch, prefix: string): Branch {

@@ -20,6 +20,7 @@ export { scanLinks } from './link-scanner.js';
 export { makeRoom } from './page.js';
 export { nextTag, startReadingTags, tagAttribute, tagId, textBeforeTag } from './tag-reader.js';
 export { readRawText } from './tokenizer.js';
+export { countUnits } from './units.js';
 export { draftXml } from './xml.js';
 
 /** For another parser to build. Gives the document. */

@@ -1,9 +1,10 @@
 // Numbers the names that are not known ones. A page repeats them, and comparing bytes is cheaper than a string.
 import { itemAt, takeZeroed } from './arena.js';
 import { internName } from './host.js';
-import { byteAt, isRepeat } from './page.js';
+import { eightBytesAt, isRepeat } from './page.js';
 
-const PLACES = 512;
+const PLACE_BITS = 9;
+const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
 
 /** Where the page last had a name with this hash, and its id. */
 @unmanaged
@@ -20,10 +21,11 @@ export function resetNameCache(): void {
 }
 
 export function nameIdIn(start: i32, stop: i32, keepsCase: bool): i32 {
-  if (sightings === 0) sightings = takeZeroed(PLACES, offsetof<Sighting>());
+  if (sightings === 0) sightings = takeZeroed(1 << PLACE_BITS, offsetof<Sighting>());
   const size = stop - start;
-  const hash = size * 97 + byteAt(stop - 1) * 17 + byteAt(start + (size >> 1));
-  const seen = itemAt<Sighting>(sightings, hash & (PLACES - 1));
+  const lastBytes = eightBytesAt(max(start, stop - 8)) << (8 * max(0, 8 - size));
+  const hash = (lastBytes + u64(size)) * GOLDEN_RATIO;
+  const seen = itemAt<Sighting>(sightings, i32(hash >> (64 - PLACE_BITS)));
   if (seen.size !== size || !isRepeat(seen.start, start, size)) {
     seen.start = start;
     seen.size = size;

@@ -72,18 +72,16 @@ export function mayBeEmpty(node: RegexNode): boolean {
   return lengthsOf(node)[0] === 0;
 }
 
-/** Text that every match starts with. */
-export function literalPrefixOf(root: RegexNode): string {
-  let prefix = '';
-  const isAllLiteral = (node: RegexNode): boolean => {
-    if (node.type === 'anchor' || node.type === 'look') return true;
-    if (node.type === 'sequence' || node.type === 'capture' || node.type === 'atomic') {
-      return childrenOf(node).every(isAllLiteral);
-    }
+/** Texts that every match holds, in order. It starts with the first. Any may be empty. */
+export function literalsOf(root: RegexNode): string[] {
+  const literals = [''];
+  const read = (node: RegexNode): void => {
+    if (node.type === 'anchor' || node.type === 'look') return;
     const member = node.type === 'set' ? soleMember(node.set) : undefined;
-    if (member !== undefined) prefix += String.fromCodePoint(member);
-    return member !== undefined;
+    if (node.type === 'sequence' || node.type === 'capture' || node.type === 'atomic') childrenOf(node).forEach(read);
+    else if (member === undefined) literals.push('');
+    else literals[literals.length - 1] += String.fromCodePoint(member);
   };
-  isAllLiteral(root);
-  return prefix;
+  read(root);
+  return literals;
 }
