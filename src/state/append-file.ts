@@ -81,9 +81,10 @@ export class AppendFile implements Output {
 
   private syncNow(): Promise<void> {
     this.syncing = this.syncing.then(async () => {
-      await syncData(this.fd).catch((error) => Promise.reject(fileError('write', this.path, error)));
+      // This blocks, and would do so for longer behind the data.
       if (!this.folderSynced) syncFolder(dirname(this.path));
       this.folderSynced = true;
+      await syncData(this.fd).catch((error) => Promise.reject(fileError('write', this.path, error)));
     });
     return this.syncing;
   }

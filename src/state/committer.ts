@@ -4,6 +4,8 @@ import type { Journal } from './journal.js';
 const LEAST_PAGES_PER_COMMIT = 32;
 const COMMIT_AFTER_MS = 100;
 const HARDEN_AFTER_MS = 1000;
+/** A sync holds up writes to its file. This much is over before the run has to wait. */
+const HARDEN_AFTER_BYTES = 16 << 20;
 /** Past these, the outputs are the bottleneck and the run waits for them. */
 const MAX_UNCOMMITTED_BYTES = 24 << 20;
 const MAX_UNCOMMITTED_PAGES = 4096;
@@ -19,6 +21,7 @@ export class Committer {
   private hardening?: Promise<void>;
   private hardeningSince = 0;
   private unhardened = false;
+  private unhardenedBytes = 0;
   private commitTimer?: NodeJS.Timeout;
   private hardenTimer?: NodeJS.Timeout;
   private stopped = false;
@@ -99,21 +102,27 @@ export class Committer {
       this.uncommittedPages -= uncommittedPages;
       this.uncommittedBytes -= uncommittedBytes;
       this.unhardened = true;
+      this.unhardenedBytes += uncommittedBytes;
       this.committing = undefined;
     });
   }
 
   private scheduleHardening(): void {
     if (this.stopped || this.hardening || !this.unhardened) return;
-    this.hardenTimer ??= setTimeout(() => {
-      this.hardenTimer = undefined;
-      this.unhardened = false;
-      this.hardeningSince = performance.now();
-      this.hardening = this.attempt(async () => {
-        await this.journal.harden();
-        this.hardening = undefined;
-      });
-    }, HARDEN_AFTER_MS);
+    if (this.unhardenedBytes >= HARDEN_AFTER_BYTES) this.harden();
+    else this.hardenTimer ??= setTimeout(() => this.harden(), HARDEN_AFTER_MS);
+  }
+
+  private harden(): void {
+    clearTimeout(this.hardenTimer);
+    this.hardenTimer = undefined;
+    this.unhardened = false;
+    this.unhardenedBytes = 0;
+    this.hardeningSince = performance.now();
+    this.hardening = this.attempt(async () => {
+      await this.journal.harden();
+      this.hardening = undefined;
+    });
   }
 
   private async attempt(step: () => Promise<void>): Promise<void> {
