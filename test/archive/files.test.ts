@@ -1,8 +1,9 @@
-import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { placeOf } from '../../src/archive/files/layout.js';
+import { FileSystemSync } from '../../src/archive/files/sync.js';
 import { scratch } from '../support/scratch.js';
 import { fetched, saveAll, startRun } from './support.js';
 
@@ -88,6 +89,31 @@ test('the bytes are as served, spooled or not, with a file for each request body
   big.response.file = { path: join(scratch({ spool: 'spooled' }), 'spool'), size: 7 };
   expect(await saveAll({ type: 'files', baseDir }, [...posts, big])).toEqual([baseDir]);
   expect(Object.values(contentsOf(baseDir)).sort()).toEqual(['p=1', 'p=2', 'spooled']);
+});
+
+test('batches of any size keep their own bytes, through syncs of the whole file system', async () => {
+  const baseDir = join(scratch(), '-a "b" $c');
+  const { saver, journal } = await startRun({ type: 'files', baseDir });
+  const expected = {};
+  for (const size of [100, 0, 5000, 3]) {
+    for (let n = 0; n < 70; n++) {
+      expected[`example.org/${size}-${n}`] = `${n} `.repeat(size);
+      saver.save(fetched(`${SITE}/${size}-${n}`, expected[`example.org/${size}-${n}`]));
+    }
+    await journal.commit();
+    await journal.harden();
+  }
+  await journal.close(true);
+  expect(contentsOf(baseDir)).toEqual(expected);
+});
+
+test.runIf(process.platform === 'linux')('a sync of the file system tells whether it worked', async () => {
+  const baseDir = join(scratch(), 'a "b" $c');
+  const whole = new FileSystemSync(baseDir);
+  expect(await whole.run()).toBe(false);
+  mkdirSync(baseDir);
+  expect([await whole.run(), await whole.run()]).toEqual([true, true]);
+  whole.close();
 });
 
 test('a failure surfaces at the checkpoint', async () => {

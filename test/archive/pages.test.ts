@@ -31,6 +31,8 @@ describe('reading', () => {
       (text) => countUnits(Buffer.from(text)) === text.length,
     );
     fc.assert(property, { seed: 1, numRuns: 1000 });
+    const long = 'a中😀é!'.repeat(50_000);
+    expect(countUnits(Buffer.from(long))).toBe(long.length);
   });
 
   test('any headers and text come back as they were written', async () => {

@@ -41,6 +41,14 @@ describe('deep nesting', () => {
   });
 });
 
+it("a page that outgrows the parser's memory leaves earlier trees whole, and later pages readable", () => {
+  const before = treeOf('<p>before');
+  for (const count of [300_000, 1_000_000]) {
+    expect(treeOf('<p>x'.repeat(count)).elementsNamed('p')).toHaveLength(count);
+    expect([before.text(0), treeOf('<p>after').text(0)]).toEqual(['before', 'after']);
+  }
+});
+
 describe('very many attributes', () => {
   it('are read on one tag, or on repeated body tags', () => {
     expect(treeOf(`<p ${numbered(100_000, (n) => `a${n} a${n} `)}>`).attributeCount).toBe(100_000);

@@ -23,6 +23,26 @@ describe('scanLinks', () => {
     );
   });
 
+  it('is misled by no quote or bracket, wherever in a block of bytes it falls', () => {
+    const piece = fc.oneof(
+      fc.constantFrom('<p', '</p', '<p a=', '<p a="', "<p a='", '<p>', '<?', '<!x', '<!--', '-->', '</'),
+      fc.constantFrom('"', "'", '=', '="', "='", ' ', '\n', '/', '<', '>', '>', ' b'),
+      fc.nat(70).map((length) => 'x'.repeat(length)),
+      fc.nat(999).map((n) => `<area href=${n}>`),
+    );
+    const property = fc.property(fc.array(piece, { maxLength: 30, size: 'max' }), (pieces) => {
+      const page = pieces.join('');
+      expect(linkSet(scanLinks(Buffer.from(page)))).toEqual(referenceLinks(page));
+    });
+    fc.assert(property, { seed: 1, numRuns: Number(process.env.FUZZ_RUNS ?? 3000) });
+  });
+
+  it('reads robots and refresh however they are spelled', () => {
+    const page =
+      '<meta name=" robots" content=a><meta name=&#82;obots content=b><meta http-equiv=&#114;efresh content=0;1>';
+    expect(scanLinks(Buffer.from(page))).toEqual({ hrefs: ['1'], nofollow: [], robots: 'a,b' });
+  });
+
   it.each([
     ['<a href=1><area href=2><iframe src=3><a href=no></iframe><link href=no><img src=no><a name=no>', ['1', '2', '3']],
     ['<!-- <a href=no> --><textarea><a href=no></textarea><title><a href=no></title><a href=1>', ['1']],

@@ -15,6 +15,20 @@ const allClosed = ({ sockets }: { sockets: Set<unknown> }) =>
   expect.poll(() => sockets.size, { timeout: 10_000 }).toBe(0);
 
 describe('a response', () => {
+  test('keeps its own bytes among many that come in pieces at once', async () => {
+    const bodies = Array.from({ length: 40 }, (_, n) => randomBytes(1 + n ** 4));
+    const inPieces = (body, stated) => async (_, response) => {
+      response.writeHead(200, stated ? { 'content-length': body.length } : {});
+      for (let at = 0; at < body.length; at += 70_001)
+        await new Promise((sent) => response.write(body.subarray(at, at + 70_001), sent));
+      response.end();
+    };
+    const site = await startSite(Object.fromEntries(bodies.map((body, n) => [`/${n}`, inPieces(body, n % 2 === 1)])));
+    const client = await open({ maxBodyBytes: 4 << 20 });
+    const responses = await Promise.all(bodies.map((_, n) => client.send({ url: `${site.origin}/${n}` })));
+    expect(responses.filter(({ body }, n) => body.equals(bodies[n]))).toHaveLength(bodies.length);
+  });
+
   test('comes decoded, with what was on the wire', async () => {
     const payload = gzipSync('page');
     const headers = { 'Content-Encoding': 'gzip', Vary: ['a', 'b'], constructor: 'c', Location: ['/\xe4', '/\xe4'] };
@@ -78,6 +92,20 @@ describe('connections', () => {
     const server = await startRaw((socket, turn) => (turn === 0 ? socket.write(OK) : socket[close]()));
     const client = await open();
     for (let i = 0; i < 3; i++) expect(String((await client.send(server)).body)).toBe('ok');
+  });
+
+  test.each([
+    ['HTTP/1.0 200 OK', [0, 0]],
+    ['HTTP/1.0 200 OK\r\nConnection: Keep-Alive', [0, 1]],
+    ['HTTP/1.1 200 OK\r\nConnection: x, Close', [0, 0]],
+  ])('after %j are used as the server wishes', async (head, expected) => {
+    const turns: number[] = [];
+    const server = await startRaw(
+      (socket, turn) => turns.push(turn) && socket.write(`${head}\r\nContent-Length: 0\r\n\r\n`),
+    );
+    const client = await open();
+    for (const _ of expected) await client.send(server);
+    expect(turns).toEqual(expected);
   });
 
   test('are closed when idle', async () => {

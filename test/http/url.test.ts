@@ -8,6 +8,28 @@ const joined = (...pieces: string[]) =>
   fc.array(fc.constantFrom(...pieces), { maxLength: 7 }).map((all) => all.join(''));
 
 describe('links', () => {
+  test('to or on an origin that has been met resolve as the standard says', () => {
+    const resolver = new LinkResolver();
+    const origin = fc.constantFrom(
+      'http://a',
+      'http://A',
+      'http://a:80',
+      'http://u@a',
+      'https://a',
+      'http://1.2',
+      'http://1.0.0.2',
+    );
+    const rest = joined('/', '/', 'b', '.', '..', '%2E', '?', '#', "'", '\\', ' ', '@', ':', '[', '中');
+    const url = fc.tuple(origin, rest).map((parts) => parts.join(''));
+    const property = fc.property(fc.oneof(url, fc.constantFrom('', 'c', '?q', '../c')), url, (link, page) => {
+      // Node 20's parser drops a base's empty query, which the standard keeps.
+      fc.pre(URL.canParse(page) && URL.canParse(link, page) && !/\? *(#|$)/.test(page));
+      const { href } = Object.assign(new URL(link, page), { hash: '', username: '', password: '' });
+      expect(resolver.resolve(link, page)).toBe(href);
+    });
+    fc.assert(property, { seed: 1, numRuns: Number(process.env.FUZZ_RUNS ?? 3000) });
+  });
+
   test('resolve as the URL standard says, whatever the cache holds', () => {
     const resolver = new LinkResolver();
     const href = joined(
