@@ -9,19 +9,35 @@ const LAST_KNOWN_NODE = 24;
 /** The time goes to many small steps. Optimizing each costs half as much with less inlined, and runs as fast. */
 const LESS_INLINING = '--max-inlined-bytecode-size-cumulative=150';
 /** Page bodies count against a heap that is itself small, which would be collected in full after each 20 MB of them. */
-export const RARER_COLLECTIONS = '--heap-growing-percent=700';
+const RARER_COLLECTIONS = '--heap-growing-percent=700';
+const USUAL_COLLECTIONS = '--heap-growing-percent=0';
+/** A larger heap, such as a plugin may fill, must not grow eightfold. */
+const SMALL_HEAP_BYTES = 32 << 20;
+
+type V8 = typeof import('node:v8');
 
 let beforeTuning: (() => void) | undefined;
-let tuned = Number.parseInt(process.versions.node, 10) > LAST_KNOWN_NODE;
+let v8: V8 | undefined;
+let collections = USUAL_COLLECTIONS;
 
 export function callBeforeTuning(callback: (() => void) | undefined): void {
   beforeTuning = callback;
 }
 
-export function tuneIfLong(pagesDone: number, ...more: string[]): void {
-  if (tuned || pagesDone < LONG_RUN_PAGES) return;
-  tuned = true;
+/** Call it with each report of progress. */
+export function tuneIfLong(pagesDone: number): void {
+  if (v8 || pagesDone < LONG_RUN_PAGES || Number.parseInt(process.versions.node, 10) > LAST_KNOWN_NODE) return;
   beforeTuning?.();
-  const { setFlagsFromString } = createRequire(import.meta.url)('node:v8') as typeof import('node:v8');
-  for (const setting of [LESS_INLINING, ...more]) setFlagsFromString(setting);
+  v8 = createRequire(import.meta.url)('node:v8') as V8;
+  v8.setFlagsFromString(LESS_INLINING);
+}
+
+/** The same, for a command that downloads. */
+export function tuneCrawlIfLong(pagesDone: number): void {
+  tuneIfLong(pagesDone);
+  if (v8 === undefined) return;
+  const old = v8.getHeapSpaceStatistics().find(({ space_name }) => space_name === 'old_space');
+  const wanted = old && old.space_used_size < SMALL_HEAP_BYTES ? RARER_COLLECTIONS : USUAL_COLLECTIONS;
+  if (wanted !== collections) v8.setFlagsFromString(wanted);
+  collections = wanted;
 }

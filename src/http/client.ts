@@ -9,7 +9,7 @@ import { Deadlines } from './deadlines.js';
 import { Dialer } from './dialer.js';
 import type { Lookup } from './dns-cache.js';
 import { endpointOf } from './endpoint.js';
-import type { HttpRequest, HttpResponse, SendOptions, Wanted } from './exchange.js';
+import type { HttpError, HttpRequest, HttpResponse, SendOptions, Wanted } from './exchange.js';
 import { aborted, toHttpError } from './faults.js';
 import { forwards, proxyRefusedUs } from './proxy.js';
 import type { Environment } from './proxy-env.js';
@@ -112,6 +112,8 @@ class Client implements HttpClient {
       this.begin(transfer, kept);
       try {
         const response = await (options?.signal ? unlessAborted(transfer, options.signal) : transfer.result);
+        // The server had tired of the idle connection, and says so in place of an answer.
+        if (kept && response.status === 408) continue;
         if (proxy) judgeProxy(proxy, route, response);
         this.keepCookies(request.url, response);
         await this.convoy.join();
@@ -120,8 +122,7 @@ class Client implements HttpClient {
         if (error instanceof RunError) throw error;
         if (error instanceof BrokenHttp2 && this.fallBack(transfer, error)) continue;
         const failure = toHttpError(error);
-        const closedUnderUs = kept !== undefined && failure.fault === 'connection' && transfer.response === undefined;
-        if (closedUnderUs) continue;
+        if (kept && transfer.response === undefined && isStale(failure, outgoing)) continue;
         if (failure.fault !== 'aborted') proxy?.failed(failure);
         if (failure.fault !== 'proxy' || !this.proxies.anyAwake(origin)) throw failure;
         proxy = this.proxies.next(origin);
@@ -146,8 +147,8 @@ class Client implements HttpClient {
   }
 
   /** A request that may change something cannot be sent again if HTTP/2 fails, so it starts out with HTTP/1. */
-  private avoidsHttp2(origin: string, { method }: Outgoing): boolean {
-    return (method !== 'GET' && method !== 'HEAD') || (this.http1Origins.size > 0 && this.http1Origins.has(origin));
+  private avoidsHttp2(origin: string, outgoing: Outgoing): boolean {
+    return mayChangeThings(outgoing) || (this.http1Origins.size > 0 && this.http1Origins.has(origin));
   }
 
   private fallBack({ route }: Transfer, error: BrokenHttp2): boolean {
@@ -178,6 +179,15 @@ class Client implements HttpClient {
     if (headers['set-cookie'] === undefined || !this.settings.cookies || wire === undefined) return;
     for (const value of valuesOf(wire.responseHeaders, 'set-cookie')) this.cookies.store(url, value);
   }
+}
+
+function mayChangeThings({ method }: Outgoing): boolean {
+  return method !== 'GET' && method !== 'HEAD';
+}
+
+/** Whether a kept connection may be to blame: it was closed under us, or brought the late end of its last response. */
+function isStale({ fault }: HttpError, outgoing: Outgoing): boolean {
+  return fault === 'connection' || (fault === 'bad-response' && !mayChangeThings(outgoing));
 }
 
 function unlessAborted(transfer: Transfer, signal: AbortSignal): Promise<HttpResponse> {

@@ -25,7 +25,10 @@ export class ConnectionPool {
     if (kept === undefined) return undefined;
     kept.lastUse = ++this.uses;
     for (let connection = kept.connections.pop(); connection; connection = kept.connections.pop()) {
-      if (!connection.usable) continue;
+      if (!connection.usable) {
+        connection.close();
+        continue;
+      }
       if (connection.multiplexed) kept.connections.push(connection);
       return connection;
     }

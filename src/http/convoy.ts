@@ -3,7 +3,7 @@ const MAX_SIZE = 32;
 
 /**
  * Holds responses back until the event loop has heard every socket, or enough have come. They then take each later
- * step together, with its code in the processor's caches, which makes a fast crawl a third cheaper.
+ * step together, with its code in the processor's caches, which makes a fast crawl a tenth to a third cheaper.
  */
 export class Convoy {
   private size = 0;

@@ -6,6 +6,10 @@ import { H1Parser, type ParserEvents } from './h1-parser.js';
 /** Every read is used up before the next, so all sockets can share one buffer. */
 let readBuffer: Buffer | undefined;
 const READ_BYTES = 256 * 1024;
+/** A firewall may forget an idle connection without telling either end. */
+const MAX_IDLE_MS = 60_000;
+/** A request must reach the server before that gives the connection up. */
+const TRAVEL_MS = 500;
 
 /**
  * The `onread` option for a plain socket that will carry nothing but an H1Connection. Its bytes then come as `data`
@@ -29,6 +33,7 @@ export class H1Connection implements Connection {
   private parser: H1Parser | undefined;
   private receiver: Receiver | undefined;
   private paused = false;
+  private usableUntil = Number.POSITIVE_INFINITY;
   private readonly events: ParserEvents = {
     onHead: (head) => this.receiver?.onHead(head, this.resume),
     onData: (chunk) => {
@@ -41,14 +46,14 @@ export class H1Connection implements Connection {
   constructor(private readonly socket: Socket) {
     this.address = socket.remoteAddress;
     socket.on('data', (bytes: Buffer) => this.read(bytes));
-    socket.on('end', () => (this.parser?.mayEnd ? this.finish(false) : this.fail(closedEarly())));
+    socket.on('end', () => (this.parser?.mayEnd ? this.finish(0) : this.fail(closedEarly())));
     socket.on('error', (error) => this.fail(error));
     socket.on('close', () => this.fail(closedEarly()));
     socket.unref().resume();
   }
 
   get usable(): boolean {
-    return !this.socket.destroyed;
+    return !this.socket.destroyed && performance.now() < this.usableUntil;
   }
 
   send({ method, path, headers, body }: Outgoing, receiver: Receiver): void {
@@ -81,12 +86,13 @@ export class H1Connection implements Connection {
     }
     // Bytes that nobody asked for would be taken for the next response.
     if (parser === undefined) this.close();
-    else if (parser.done) this.finish(parser.reusable);
+    else if (parser.done) this.finish(parser.reusable ? Math.min(parser.keptMs - TRAVEL_MS, MAX_IDLE_MS) : 0);
   }
 
-  private finish(reusable: boolean): void {
+  private finish(keptMs: number): void {
+    this.usableUntil = performance.now() + keptMs;
     // A server may answer before it has read the whole request, and would take the rest for another.
-    if (reusable && this.socket.writableLength === 0) this.resume();
+    if (keptMs > 0 && this.socket.writableLength === 0) this.resume();
     else this.close();
     this.takeReceiver()?.onEnd();
   }

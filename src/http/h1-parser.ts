@@ -24,6 +24,8 @@ export interface ParserEvents {
 export class H1Parser {
   /** Whether the connection may carry another request once this response is done. */
   reusable = false;
+  /** How long the server says that it then keeps the connection open. */
+  keptMs = Number.POSITIVE_INFINITY;
   private state: State = 'status';
   private head: Head = { httpVersion: '', status: 0, statusText: '', rawHeaders: [] };
   private line = '';
@@ -116,6 +118,8 @@ export class H1Parser {
     const wishes = listed(rawHeaders, 'connection');
     const staysOpen = (httpVersion === '1.1' || wishes.includes('keep-alive')) && !wishes.includes('close');
     this.reusable = staysOpen && this.state !== 'until-close';
+    const keptSeconds = /timeout=(\d+)/i.exec(valuesOf(rawHeaders, 'keep-alive')[0] ?? '')?.[1];
+    if (keptSeconds !== undefined) this.keptMs = 1000 * Number(keptSeconds);
     this.events.onHead(this.head);
   }
 

@@ -18,6 +18,16 @@ function contentsOf(dir: string): Record<string, string> {
   return Object.fromEntries(paths.map((path) => [path, readFileSync(join(dir, path), 'utf8')]));
 }
 
+/** Those that have ended and are not yet reaped count too. */
+const childProcesses = () =>
+  readdirSync('/proc').filter((pid) => {
+    try {
+      return readFileSync(`/proc/${pid}/status`, 'utf8').includes(`\nPPid:\t${process.pid}\n`);
+    } catch {
+      return false;
+    }
+  });
+
 /** Saves each URL with itself as its content. */
 async function saveUrls(urls: string[], baseDir = scratch()): Promise<Record<string, string>> {
   await saveAll(
@@ -109,11 +119,13 @@ test('batches of any size keep their own bytes, through syncs of the whole file 
 
 test.runIf(process.platform === 'linux')('a sync of the file system tells whether it worked', async () => {
   const baseDir = join(scratch(), 'a "b" $c');
+  const childrenBefore = childProcesses();
   const whole = new FileSystemSync(baseDir);
   expect(await whole.run()).toBe(false);
   mkdirSync(baseDir);
   expect([await whole.run(), await whole.run()]).toEqual([true, true]);
-  whole.close();
+  await whole.close();
+  expect(childProcesses()).toEqual(childrenBefore);
 });
 
 test('a failure surfaces at the checkpoint', async () => {

@@ -108,6 +108,33 @@ describe('connections', () => {
     expect(turns).toEqual(expected);
   });
 
+  test.each([
+    ['the late end of the last response', `</html>\r\n${OK}`],
+    ['a 408', 'HTTP/1.1 408 Request Timeout\r\nContent-Length: 0\r\n\r\n'],
+  ])('that bring %s are replaced at once', async (_, stale) => {
+    const server = await startRaw((socket, turn) => socket.write(turn === 0 ? OK : stale));
+    const client = await open();
+    for (let i = 0; i < 3; i++) expect(String((await client.send(server)).body)).toBe('ok');
+  });
+
+  test.each([
+    ['', 59_000, [0, 1]],
+    ['', 61_000, [0, 0]],
+    ['Keep-Alive: timeout=5, max=100\r\n', 3000, [0, 1]],
+    ['Keep-Alive: timeout=5, max=100\r\n', 4600, [0, 0]],
+  ])('with %j and idle for %d ms are used in the turns %j', async (hint, idleMs, expected) => {
+    vi.useFakeTimers({ toFake: ['performance'] });
+    onTestFinished(() => void vi.useRealTimers());
+    const turns: number[] = [];
+    const server = await startRaw((socket, turn) => turns.push(turn) && socket.write(OK.replace('\n', `\n${hint}`)));
+    const client = await open();
+    await client.send(server);
+    vi.advanceTimersByTime(idleMs);
+    await client.send(server);
+    expect(turns).toEqual(expected);
+    await expect.poll(() => server.sockets.size).toBe(1);
+  });
+
   test('are closed when idle', async () => {
     vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] });
     onTestFinished(() => void vi.useRealTimers());

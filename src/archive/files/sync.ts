@@ -38,8 +38,13 @@ export class FileSystemSync {
     });
   }
 
-  close(): void {
-    this.shell?.stdin?.end();
+  /** Waits for the shell, which only this thread can reap. */
+  async close(): Promise<void> {
+    if (this.shell === undefined || this.broken) return;
+    await new Promise((answer) => {
+      this.answer = answer;
+      this.shell?.stdin?.end();
+    });
   }
 
   private started(): ChildProcessByStdio<Writable, Readable, null> {

@@ -28,9 +28,14 @@ export class FileTree {
     const id = digestOf([baseDir, runDir]);
     const log = join(runDir, `files-v1-${digestOf(baseDir)}.claims`);
     const whole = new FileSystemSync(baseDir);
-    // What a killed process wrote may still be in memory only.
-    if (existsSync(log)) await whole.run();
-    return new FileTree(baseDir, join(baseDir, `.crawlerengine-${id}.tmp`), await Claims.open(log), whole);
+    try {
+      // What a killed process wrote may still be in memory only.
+      if (existsSync(log)) await whole.run();
+      return new FileTree(baseDir, join(baseDir, `.crawlerengine-${id}.tmp`), await Claims.open(log), whole);
+    } catch (error) {
+      await whole.close();
+      throw error;
+    }
   }
 
   private constructor(
@@ -48,7 +53,7 @@ export class FileTree {
       };
       rmSync(temporary);
     } catch (error) {
-      this.close();
+      claims.close();
       throw fileError('write', baseDir, error);
     }
   }
@@ -76,9 +81,9 @@ export class FileTree {
     this.claims.sync();
   }
 
-  close(): void {
+  async close(): Promise<void> {
+    await this.whole.close();
     this.claims.close();
-    this.whole.close();
   }
 
   private choosePath({ url, variant }: TreeFile): string {

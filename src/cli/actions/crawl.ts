@@ -13,7 +13,7 @@ import type { ClusterOptions } from '../options/cluster.js';
 import type { DriftOptions, RunFlags } from '../options/run-flags.js';
 import { openReporter, type Reporter } from '../reporter.js';
 import { EXIT, grouped, printError } from '../terminal.js';
-import { RARER_COLLECTIONS, tuneIfLong } from '../tuning.js';
+import { tuneCrawlIfLong } from '../tuning.js';
 
 /** The live rate is taken over this many progress reports. */
 const RATE_WINDOW = 12;
@@ -131,7 +131,7 @@ function progressShower(reporter: Reporter): (progress: CrawlProgress) => void {
   return (progress) => {
     if (recent.push(progress) > RATE_WINDOW) recent.shift();
     const { fetched: done, stored, queued, failed, seconds } = progress;
-    tuneIfLong(done, RARER_COLLECTIONS);
+    tuneCrawlIfLong(done);
     const rate = (done - recent[0].fetched) / (seconds - recent[0].seconds) || 0;
     const errors = totalOf(failed);
     const speed = rate < 10 ? rate.toFixed(1) : grouped(rate);

@@ -1,0 +1,78 @@
+import { Agent, request } from 'undici';
+import { codeOf, messageOf } from '../errors.js';
+import { VERSION } from '../version.js';
+import { retryAfterMs } from './retry-after.js';
+
+/** The receiver objects to the message itself, so sending it again is useless. */
+export const REFUSED = [400, 413, 422];
+
+export interface Answer {
+  /** 0 when there was none. */
+  status: number;
+  description: string;
+  /** The start of its body, on one line. */
+  excerpt: string;
+  /** What its Retry-After asks for. */
+  waitMs: number;
+}
+
+/** An address of the user's own that takes JSON. Unlike a crawled site, it may be anywhere, and gets no cookies. */
+export class Webhook {
+  /** Without the user, the password and the query, which may hold a token. */
+  readonly location: string;
+  readonly #url: string;
+  readonly #headers: Record<string, string>;
+  readonly #timeoutMs: number;
+  readonly #dispatcher = new Agent();
+
+  constructor(url: string | URL, timeoutMs: number, headers: Record<string, string> = {}) {
+    const { origin, pathname, search, username, password } = new URL(url);
+    this.location = origin + pathname;
+    this.#url = this.location + search;
+    this.#timeoutMs = timeoutMs;
+    this.#headers = { 'content-type': 'application/json', 'user-agent': `CrawlerEngine/${VERSION}` };
+    if (username || password) this.#headers.authorization = `Basic ${btoa(unescaped(`${username}:${password}`))}`;
+    for (const [name, value] of Object.entries(headers)) this.#headers[name.toLowerCase()] = value;
+  }
+
+  /** `id` lets the receiver tell a repeat. Never rejects. */
+  async post(id: string, json: string): Promise<Answer> {
+    const signal = AbortSignal.timeout(this.#timeoutMs);
+    try {
+      const { statusCode, headers, body } = await request(this.#url, {
+        method: 'POST',
+        headers: { ...this.#headers, 'idempotency-key': id },
+        body: json,
+        dispatcher: this.#dispatcher,
+        signal,
+      });
+      return {
+        status: statusCode,
+        description: `the receiver answered ${statusCode}`,
+        excerpt: await startOf(body).catch(() => ''),
+        waitMs: retryAfterMs(headers['retry-after']?.toString(), Date.now()) ?? 0,
+      };
+    } catch (error) {
+      const cause = signal.aborted ? undefined : messageOf(error) || codeOf(error);
+      return { status: 0, description: cause ?? 'the receiver did not answer', excerpt: '', waitMs: 0 };
+    }
+  }
+
+  close(): Promise<void> {
+    return this.#dispatcher.destroy();
+  }
+}
+
+/** Each escaped byte as one character, which is what Base64 wants. */
+function unescaped(text: string): string {
+  return text.replace(/%([\da-f]{2})/gi, (_, hex) => String.fromCharCode(Number.parseInt(hex, 16)));
+}
+
+async function startOf(body: AsyncIterable<Buffer>): Promise<string> {
+  let text = '';
+  for await (const chunk of body) {
+    text += chunk;
+    if (text.length > 4096) break;
+  }
+  return text.slice(0, 200).replace(/\s+/g, ' ');
+}
