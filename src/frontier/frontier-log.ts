@@ -22,12 +22,15 @@ export class LogRecord {
   }
 
   get payloadLength(): number {
-    return this.bytes.readUInt32LE(this.at) >>> KIND_BITS;
+    return this.word(-1) >>> KIND_BITS;
   }
 
   /** Words 0 to 2 are the record's own. Those after them are its payload. */
   word(index: number): number {
-    return this.bytes.readInt32LE(this.at + 4 + index * 4);
+    // Several times faster than readInt32LE, which checks its argument.
+    const { bytes } = this;
+    const at = this.at + 4 + index * 4;
+    return bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16) | (bytes[at + 3] << 24);
   }
 
   /** The payload after its first `skippedWords`. */

@@ -1,6 +1,8 @@
 import { Column } from './column.js';
 import type { Fingerprint } from './fingerprint.js';
 
+const MAX_LOAD = 0.7;
+
 /** A set of fingerprints in about 15 bytes each. Members are numbered from 1, in the order they came. */
 export class FingerprintSet {
   size = 0;
@@ -8,9 +10,12 @@ export class FingerprintSet {
   private readonly halves = new Column();
   /** Member numbers, by open addressing. */
   private slots = new Int32Array(1 << 10);
+  /** Members get their slots when one is next looked for, so millions that come at once are each placed once. */
+  private placed = 0;
 
   /** The member's number, or 0. */
   find(print: Fingerprint): number {
+    if (this.placed < this.size) this.placeNewcomers();
     const { slots, halves } = this;
     const mask = slots.length - 1;
     for (let slot = print[0] & mask; ; slot = (slot + 1) & mask) {
@@ -25,8 +30,6 @@ export class FingerprintSet {
     const member = ++this.size;
     this.halves.set(member * 2, print[0]);
     this.halves.set(member * 2 + 1, print[1]);
-    if (member > this.slots.length * 0.7) this.rebuild();
-    else this.place(member);
     return member;
   }
 
@@ -35,16 +38,18 @@ export class FingerprintSet {
     return this.find(print) === 0 && this.insert(print) > 0;
   }
 
-  private place(member: number): void {
-    const { slots } = this;
+  private placeNewcomers(): void {
+    if (this.size > this.slots.length * MAX_LOAD) {
+      this.slots = new Int32Array(2 ** Math.ceil(Math.log2(this.size / MAX_LOAD)));
+      this.placed = 0;
+    }
+    const { slots, halves, size } = this;
     const mask = slots.length - 1;
-    let slot = this.halves.get(member * 2) & mask;
-    while (slots[slot] !== 0) slot = (slot + 1) & mask;
-    slots[slot] = member;
-  }
-
-  private rebuild(): void {
-    this.slots = new Int32Array(this.slots.length * 2);
-    for (let member = 1; member <= this.size; member++) this.place(member);
+    for (let member = this.placed + 1; member <= size; member++) {
+      let slot = halves.get(member * 2) & mask;
+      while (slots[slot] !== 0) slot = (slot + 1) & mask;
+      slots[slot] = member;
+    }
+    this.placed = size;
   }
 }

@@ -16,3 +16,13 @@ test('URLs that differ only a little are all told apart', () => {
   expect(set.find(fingerprint(urlOf(1234), print))).toBe(1235);
   expect(set.find(fingerprint(urlOf(300_000), print))).toBe(0);
 });
+
+test.each([1, 716, 717, 1434, 50_000])('%i members that come at once are all found, and so are later ones', (count) => {
+  const set = new FingerprintSet();
+  const printOf = (index: number) => fingerprint(`page ${index}`, newFingerprint());
+  const numbers = Array.from({ length: 2 * count }, (_, index) => index + 1);
+  for (const number of numbers.slice(0, count)) set.insert(printOf(number));
+  for (const number of numbers.slice(count)) set.add(printOf(number));
+  expect(numbers.map((number) => set.find(printOf(number)))).toEqual(numbers);
+  expect(set.find(printOf(0))).toBe(0);
+});
