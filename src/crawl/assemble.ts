@@ -128,7 +128,7 @@ async function assemblePages(
     new (await import('./listings/listing-reader.js')).ListingReader(lent);
   const keepsFiles = hooks.save.length > 0 || task.savers.some(({ type }) => type !== 'pages');
   const needsAllLinks = pageHooks || recrawl || shared || task.obeyNofollow || finder.wantsMedia;
-  const scans = needsAllLinks || keepers.extraction ? undefined : new NewLinkScanner();
+  const scans = needsAllLinks || keepers.extraction?.runsPlugins ? undefined : new NewLinkScanner();
   const pages = new PageHandler({
     scans,
     task,

@@ -42,6 +42,7 @@ export interface ExtractionContext {
 export interface Extraction {
   /** Makes a page's rows, and has no other effect. It never throws, and gives a promise only when plugins run. */
   prepare(page: ArchivedPage): PageResult | Promise<PageResult>;
+  runsPlugins: boolean;
   /**
    * Hands the rows to the sinks and counts the page. Call it in the same stretch as the page's acknowledgement.
    * With `page`, its template is watched too.
@@ -78,6 +79,7 @@ export async function openExtraction(task: Task, context: ExtractionContext): Pr
   return {
     rules,
     pipeline,
+    runsPlugins: pipeline.hasHooks || spec.rules.some(({ processor }) => processor.type === 'plugin'),
     prepare(page) {
       const result = rules.apply(page);
       return result instanceof Promise

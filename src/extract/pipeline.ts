@@ -18,6 +18,7 @@ const STANDARD_COLUMNS: [string, ColumnType][] = [
 export interface Pipeline {
   /** The columns that it adds to every table. */
   columns: [string, ColumnType][];
+  hasHooks: boolean;
   /** Changes `result` and gives it back, in a promise if there are hooks. Never throws. */
   apply(result: PageResult, page: ArchivedPage): PageResult | Promise<PageResult>;
 }
@@ -32,6 +33,7 @@ export async function openPipeline(task: ExtractTask, extra: RecordHooks[], star
   const addStandardFields = task.standardFields ? await standardFields(startedAt) : undefined;
   return {
     columns: task.standardFields ? STANDARD_COLUMNS : [],
+    hasHooks: steps.length > 0,
     apply(result, page) {
       addStandardFields?.(result.rows, page);
       if (steps.length === 0 || result.rows.length === 0) return withPageKey(result, page);

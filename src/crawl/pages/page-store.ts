@@ -39,7 +39,8 @@ export class PageStore implements Output {
       this.remember(visit, topic !== undefined);
     };
     if (extraction === undefined || page.text === undefined) return write;
-    return Promise.resolve(extraction.prepare(toArchivedPage(page))).then((result) => () => write(result));
+    const result = extraction.prepare(toArchivedPage(page));
+    return result instanceof Promise ? result.then((made) => () => write(made)) : () => write(result);
   }
 
   /** An off-topic page is not stored, and need not be examined again. */
