@@ -4,6 +4,7 @@ import { Worker } from 'node:worker_threads';
 import type { ArchivedPage } from '../archive/page.js';
 import { messageOf, RunError } from '../errors.js';
 import type { ProcessorRule } from '../task/extract-task.js';
+import { type PackedResult, packPages, unpackResult } from './batch-messages.js';
 import type { PageResult } from './page-result.js';
 
 /** Enough that a worker is still busy when the main thread comes back from a batch of its own. */
@@ -22,12 +23,6 @@ export interface WorkerSetup {
   timeZone: string | undefined;
 }
 
-export interface PackedPages {
-  /** The first is copied, and the others are shared. */
-  memories: ArrayBufferLike[];
-  pages: (Omit<ArchivedPage, 'body'> & { memory: number; start: number; length: number })[];
-}
-
 /** The workers for about `bytes` of text. `threads` counts the main one. */
 export function startWorkers(setup: WorkerSetup, bytes: number, threads: number | undefined): BatchWorker[] {
   if (setup.rules.some(({ processor }) => processor.type === 'plugin')) return [];
@@ -41,14 +36,14 @@ export function startWorkers(setup: WorkerSetup, bytes: number, threads: number 
 /** A thread that applies the rules to batches of pages, in the order that they are sent. */
 export class BatchWorker {
   private readonly worker: Worker;
-  private readonly waiting: { resolve(results: PageResult[]): void; reject(error: Error): void }[] = [];
+  private readonly waiting: { resolve(results: PackedResult[]): void; reject(error: Error): void }[] = [];
   private ready = false;
 
   constructor(setup: WorkerSetup) {
     const file = createRequire(import.meta.url).resolve('#dist/extract/batch-worker.js');
     // Flags of an embedding program, such as --input-type, may not suit a worker.
     this.worker = new Worker(file, { workerData: setup, execArgv: [] });
-    this.worker.on('message', (message: 'ready' | PageResult[]) => {
+    this.worker.on('message', (message: 'ready' | PackedResult[]) => {
       if (message === 'ready') this.ready = true;
       else this.waiting.shift()?.resolve(message);
     });
@@ -59,10 +54,11 @@ export class BatchWorker {
     return this.ready && this.waiting.length < BATCHES_PER_WORKER;
   }
 
-  apply(pages: ArchivedPage[]): Promise<PageResult[]> {
+  async apply(pages: ArchivedPage[]): Promise<PageResult[]> {
     // Nothing is transferred: once a thread has lost one buffer, V8 checks every use of every typed array for that.
-    this.worker.postMessage(pack(pages));
-    return new Promise((resolve, reject) => this.waiting.push({ resolve, reject }));
+    this.worker.postMessage(packPages(pages));
+    const results = await new Promise<PackedResult[]>((resolve, reject) => this.waiting.push({ resolve, reject }));
+    return results.map((packed, index) => unpackResult(packed, pages[index].url));
   }
 
   async close(): Promise<void> {
@@ -74,25 +70,4 @@ export class BatchWorker {
     const failure = new RunError(`a worker thread failed: ${messageOf(cause)}; go on with --threads 1`, { cause });
     for (const { reject } of this.waiting.splice(0)) reject(failure);
   }
-}
-
-/** A body in shared memory stays there. The rest are parts of their reader's, so they are gathered into a new one. */
-function pack(pages: ArchivedPage[]): PackedPages {
-  const gathered = Buffer.allocUnsafeSlow(pages.reduce((sum, { body }) => sum + (isShared(body) ? 0 : body.length), 0));
-  const memories: ArrayBufferLike[] = [gathered.buffer];
-  let end = 0;
-  const places = pages.map(({ url, headers, body }) => {
-    const { buffer, byteOffset, length } = body;
-    if (isShared(body)) {
-      if (memories.at(-1) !== buffer) memories.push(buffer);
-      return { url, headers, memory: memories.length - 1, start: byteOffset, length };
-    }
-    end += body.copy(gathered, end);
-    return { url, headers, memory: 0, start: end - length, length };
-  });
-  return { memories, pages: places };
-}
-
-function isShared(body: Buffer): boolean {
-  return body.buffer instanceof SharedArrayBuffer;
 }

@@ -135,5 +135,11 @@ function faultOf(errno: number, sqlState = ''): Fault {
 function bind(template: string, params: SqlValue[]): string {
   if (params.length === 0) return template;
   let next = 0;
-  return template.replace(/`[^`]*`|'[^']*'|\?/g, (token) => (token === '?' ? mysql.escape(params[next++]) : token));
+  return template.replace(/`[^`]*`|'[^']*'|\?/g, (token) => (token === '?' ? literal(params[next++]) : token));
+}
+
+/** In this session's charset only these two mean anything in a string, and most long texts have neither. */
+function literal(value: SqlValue): string {
+  const isPlain = typeof value === 'string' && !value.includes("'") && !value.includes('\\');
+  return isPlain ? `'${value}'` : mysql.escape(value);
 }

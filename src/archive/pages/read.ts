@@ -28,7 +28,7 @@ export async function* readPages(
 ): AsyncGenerator<{ page: ArchivedPage; position: Position }> {
   while (await input.skipBlanks()) {
     const { position } = input;
-    const result = await readRecord(input);
+    const result = takeLoadedRecord(input) ?? (await readRecord(input));
     if ('body' in result) {
       yield { page: result, position };
       continue;
@@ -41,6 +41,16 @@ export async function* readPages(
   if (input.fault) report(input.fault);
 }
 
+/** The usual case, without the waiting: the record and the start of the next are in the window. */
+function takeLoadedRecord(input: Input): ArchivedPage | undefined {
+  const { bytes } = input;
+  const head = parseHead(bytes, 0);
+  if (typeof head === 'string' || head.end + head.units + LONGEST_OPENING > bytes.length) return undefined;
+  const end = new UnitWalk(head.units).advance(bytes, head.end);
+  const isFollowed = end + LONGEST_OPENING <= bytes.length && startsWith(bytes, end, LENGTH_OPENING);
+  return isFollowed ? takePage(input, head, end) : undefined;
+}
+
 /** Consumes a whole record, or says what is wrong. */
 async function readRecord(input: Input): Promise<ArchivedPage | Problem> {
   const head = await headAt(input, 0);
@@ -51,6 +61,10 @@ async function readRecord(input: Input): Promise<ArchivedPage | Problem> {
   if (!(await isFollowedByRecord(input, end)) && (await isMismeasured(input, head, end))) {
     return { truncated: false, message };
   }
+  return takePage(input, head, end);
+}
+
+function takePage(input: Input, head: Head, end: number): ArchivedPage {
   const body = input.bytes.subarray(head.end, end);
   input.consume(end);
   return { url: head.headers.URL, headers: head.headers, body: isUtf8(body) ? body : Buffer.from(body.toString()) };
@@ -105,7 +119,9 @@ async function checkLongBody(input: Input, head: Head): Promise<'right' | 'past-
 
 /** Whether the bytes at `at` are `opening`, or as much of it as the file holds. */
 function startsWith(bytes: Buffer, at: number, opening: string): boolean {
-  return opening.startsWith(bytes.toString('latin1', at, at + opening.length));
+  const length = Math.min(opening.length, bytes.length - at);
+  for (let index = 0; index < length; index++) if (bytes[at + index] !== opening.charCodeAt(index)) return false;
+  return true;
 }
 
 /** The end of the file counts as a record. */
