@@ -1,5 +1,8 @@
 import { defineConfig } from 'vitest/config';
 
+// No test leaves the machine, and reading these certificates would triple the start of each process that they run.
+delete process.env.NODE_EXTRA_CA_CERTS;
+
 export default defineConfig({
   test: {
     // Checks against other people's data run only where that data is.
