@@ -6,6 +6,8 @@ const COMMIT_AFTER_MS = 100;
 const HARDEN_AFTER_MS = 1000;
 /** A sync holds up writes to its file. This much is over before the run has to wait. */
 const HARDEN_AFTER_BYTES = 16 << 20;
+/** As many may wait behind a hardening. A run that is stopped has to deliver both lots first. */
+const HARDEN_AFTER_PAGES = 8192;
 /** Past these, the outputs are the bottleneck and the run waits for them. */
 const MAX_UNCOMMITTED_BYTES = 24 << 20;
 const MAX_UNCOMMITTED_PAGES = 4096;
@@ -20,7 +22,7 @@ export class Committer {
   private committing?: Promise<void>;
   private hardening?: Promise<void>;
   private hardeningSince = 0;
-  private unhardened = false;
+  private unhardenedPages = 0;
   private unhardenedBytes = 0;
   private commitTimer?: NodeJS.Timeout;
   private hardenTimer?: NodeJS.Timeout;
@@ -57,7 +59,8 @@ export class Committer {
   /** Whether to hold back new work. */
   get congested(): boolean {
     if (this.uncommittedBytes > MAX_UNCOMMITTED_BYTES || this.uncommittedPages > MAX_UNCOMMITTED_PAGES) return true;
-    return this.hardening !== undefined && performance.now() - this.hardeningSince > MAX_HARDENING_MS;
+    if (this.hardening === undefined) return false;
+    return this.unhardenedPages >= HARDEN_AFTER_PAGES || performance.now() - this.hardeningSince > MAX_HARDENING_MS;
   }
 
   /** Resolves when there is room for more work, or throws the failure. It lets a due commit begin. */
@@ -101,22 +104,22 @@ export class Committer {
       await this.journal.commit();
       this.uncommittedPages -= uncommittedPages;
       this.uncommittedBytes -= uncommittedBytes;
-      this.unhardened = true;
+      this.unhardenedPages += uncommittedPages;
       this.unhardenedBytes += uncommittedBytes;
       this.committing = undefined;
     });
   }
 
   private scheduleHardening(): void {
-    if (this.stopped || this.hardening || !this.unhardened) return;
-    if (this.unhardenedBytes >= HARDEN_AFTER_BYTES) this.harden();
+    if (this.stopped || this.hardening || this.unhardenedPages === 0) return;
+    if (this.unhardenedPages >= HARDEN_AFTER_PAGES || this.unhardenedBytes >= HARDEN_AFTER_BYTES) this.harden();
     else this.hardenTimer ??= setTimeout(() => this.harden(), HARDEN_AFTER_MS);
   }
 
   private harden(): void {
     clearTimeout(this.hardenTimer);
     this.hardenTimer = undefined;
-    this.unhardened = false;
+    this.unhardenedPages = 0;
     this.unhardenedBytes = 0;
     this.hardeningSince = performance.now();
     this.hardening = this.attempt(async () => {

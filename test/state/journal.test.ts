@@ -1,7 +1,7 @@
 import { appendFileSync, existsSync, readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { afterEach, describe, expect, test, vi } from 'vitest';
+import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { AppendFile } from '../../src/state/append-file.js';
 import { Committer } from '../../src/state/committer.js';
 import { Journal } from '../../src/state/journal.js';
@@ -103,6 +103,35 @@ test('a slow output holds the run back', async () => {
   });
   committer.wrote(1, 100 << 20);
   expect(committer.congested).toBe(true);
+  open();
+  await committer.ready();
+  expect(committer.congested).toBe(false);
+  await committer.finish();
+  await journal.close(true);
+});
+
+test('however fast the run, it gets a bounded number of pages ahead of a stalled delivery', async () => {
+  // With the clock stopped, only counting can hold it back.
+  vi.useFakeTimers({ toFake: ['performance', 'setTimeout', 'clearTimeout'] });
+  onTestFinished(() => void vi.useRealTimers());
+  const journal = await Journal.open(scratch());
+  let gate = Promise.resolve();
+  const idle = async () => {};
+  const sink = { checkpoint: vi.fn(async () => ({})), sync: idle, close: idle, committed: () => gate };
+  journal.attach('sink', sink);
+  const committer = await Committer.start(journal);
+  let open = () => {};
+  gate = new Promise((resolve) => {
+    open = resolve;
+  });
+  let pages = 0;
+  for (; pages < 50_000 && !committer.congested; pages += 100) {
+    const commits = sink.checkpoint.mock.calls.length;
+    committer.wrote(100, 100);
+    while (sink.checkpoint.mock.calls.length === commits) await new Promise(setImmediate);
+  }
+  expect(pages).toBeGreaterThan(10_000);
+  expect(pages).toBeLessThan(20_000);
   open();
   await committer.ready();
   expect(committer.congested).toBe(false);
