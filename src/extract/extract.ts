@@ -23,6 +23,7 @@ import type { PageResult } from './page-result.js';
 import { type ExtractProgress, progressReporter } from './progress.js';
 import { refuseOverwriting } from './refuse-overwriting.js';
 import { Repeats } from './repeats.js';
+import { usesPlugin } from './rules.js';
 import { openPluginSource, type Source } from './source.js';
 import type { ExtractSummary, ExtractTotals } from './summary.js';
 import { type BatchWorker, startWorkers } from './workers.js';
@@ -101,7 +102,7 @@ function filtersOf({ source, rules }: ExtractTask): ArchiveFilters {
 
 function showsPagesToPlugins({ rules, pipelines }: ExtractTask, options: ExtractOptions): boolean {
   const hooks = [...pipelines, ...(options.pipelines ?? [])];
-  return hooks.length > 0 || rules.some(({ processor }) => processor.type === 'plugin');
+  return hooks.length > 0 || usesPlugin(rules);
 }
 
 /** A run is the same as an interrupted one when its task, archives and outputs are. Printing keeps no place. */

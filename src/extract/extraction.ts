@@ -15,7 +15,7 @@ import type { RecordHooks } from './hooks.js';
 import { openSinks } from './open-sinks.js';
 import type { PageResult } from './page-result.js';
 import { openPipeline, type Pipeline } from './pipeline.js';
-import { openRules, type Rules } from './rules.js';
+import { openRules, type Rules, usesPlugin } from './rules.js';
 import type { ExtractTotals } from './summary.js';
 import { commonType } from './values.js';
 import { ExtractWatch } from './watch.js';
@@ -79,7 +79,7 @@ export async function openExtraction(task: Task, context: ExtractionContext): Pr
   return {
     rules,
     pipeline,
-    runsPlugins: pipeline.hasHooks || spec.rules.some(({ processor }) => processor.type === 'plugin'),
+    runsPlugins: pipeline.hasHooks || usesPlugin(spec.rules),
     prepare(page) {
       const result = rules.apply(page);
       return result instanceof Promise

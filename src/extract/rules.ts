@@ -24,6 +24,10 @@ export interface Rules {
   apply(page: ArchivedPage): PageResult | Promise<PageResult>;
 }
 
+export function usesPlugin(rules: ProcessorRule[]): boolean {
+  return rules.some(({ processor }) => processor.type === 'plugin');
+}
+
 export async function openRules(specs: ProcessorRule[], timeZone: string | undefined): Promise<Rules> {
   const rules: Rule[] = [];
   for (const [index, { table, pattern, processor }] of specs.entries()) {

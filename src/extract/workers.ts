@@ -6,6 +6,7 @@ import { messageOf, RunError } from '../errors.js';
 import type { ProcessorRule } from '../task/extract-task.js';
 import { type PackedResult, packPages, unpackResult } from './batch-messages.js';
 import type { PageResult } from './page-result.js';
+import { usesPlugin } from './rules.js';
 
 /** Enough that a worker is still busy when the main thread comes back from a batch of its own. */
 const BATCHES_PER_WORKER = 3;
@@ -25,7 +26,7 @@ export interface WorkerSetup {
 
 /** The workers for about `bytes` of text. `threads` counts the main one. */
 export function startWorkers(setup: WorkerSetup, bytes: number, threads: number | undefined): BatchWorker[] {
-  if (setup.rules.some(({ processor }) => processor.type === 'plugin')) return [];
+  if (usesPlugin(setup.rules)) return [];
   const count =
     threads === undefined
       ? Math.min(availableParallelism(), MAX_DEFAULT_THREADS, bytes / BYTES_PER_THREAD)
