@@ -106,8 +106,9 @@ class SqliteConnection implements SqlConnection {
 }
 
 function faultOf(code: number, reason: string): Fault {
-  const [BUSY, LOCKED, TOO_BIG, CONSTRAINT, MISMATCH] = [5, 6, 18, 19, 20];
-  if (code === BUSY || code === LOCKED) return 'transient';
+  const [TOO_BIG, CONSTRAINT, MISMATCH] = [18, 19, 20];
+  // By its words, since the binding gives no code for a statement that fails while its rows are read.
+  if (/^database (?:table |schema )?is locked/.test(reason)) return 'transient';
   if (reason.startsWith('UNIQUE constraint')) return 'duplicate';
   if (code === TOO_BIG || code === CONSTRAINT || code === MISMATCH) return 'data';
   if (reason.startsWith('no such table')) return 'no-table';

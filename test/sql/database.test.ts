@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
@@ -64,6 +65,22 @@ describe('SQLite', () => {
     await both[0].run('CREATE TABLE t (n INT)');
     await Promise.all(both.map((database) => database.transaction((s) => s.run('INSERT INTO t VALUES (1)'))));
     expect(await both[0].all('SELECT n FROM t')).toHaveLength(2);
+  });
+
+  test.each([
+    ['a query', (database: Database) => database.all('SELECT n FROM t')],
+    ['a scan', (database: Database) => database.scan('SELECT n FROM t', () => {})],
+    ['a switch to the write-ahead log', (database: Database) => database.all('PRAGMA journal_mode = WAL')],
+  ])('%s waits for a lock that another holds', async (_, work) => {
+    const source: DataSource = { type: 'sqlite', path: join(scratch({ 'a.sqlite': '' }), 'a.sqlite') };
+    const [holder, waiter] = [await open(source), await open(source)];
+    await waiter.run('CREATE TABLE t (n INT)');
+    await waiter.all('SELECT * FROM t');
+    await holder.run('BEGIN EXCLUSIVE');
+    const waiting = work(waiter).then(() => 'done', String);
+    expect(await Promise.race([waiting, sleep(100, 'waiting')])).toBe('waiting');
+    await holder.run('COMMIT');
+    expect(await waiting).toBe('done');
   });
 
   test('a long scan outlasts the garbage collector', async () => {
