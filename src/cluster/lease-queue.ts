@@ -1,12 +1,12 @@
 // A BullMQ queue whose jobs are taken one at a time, when there is room for them, and held for as long as needed.
 // BullMQ gives the locks, and hands a job to someone else when its holder has fallen silent.
 import { randomUUID } from 'node:crypto';
-import type { Job, Queue, Worker, WorkerOptions } from 'bullmq';
+import type { Job, Queue, Worker } from 'bullmq';
 import { loadBundled } from '../entries.js';
 import { messageOf } from '../errors.js';
 import type { RedisConnection } from './connection.js';
 
-export const bullmq = loadBundled<typeof import('bullmq')>('bullmq');
+const bullmq = loadBundled<typeof import('bullmq')>('bullmq');
 
 const RENEWALS_PER_LEASE = 5;
 /** BullMQ hands a job on at the second check that finds it without a lock. */
@@ -39,16 +39,28 @@ export function openQueue<Data>({ redis, logger }: RedisConnection, prefix: stri
   }).on('error', (error) => logger.debug({}, messageOf(error)));
 }
 
-export function workerOptions({ redis }: RedisConnection, prefix: string, leaseMs: number): WorkerOptions {
-  return {
+/** Without a `processor`, jobs are taken by hand. Close it by force. */
+export function openWorker<Data>(
+  { redis, logger }: RedisConnection,
+  { name, leaseMs, ...options }: { prefix: string; name: string; leaseMs: number; runRetryDelay?: number },
+  processor?: (job: Job<Data>) => Promise<void>,
+): Worker<Data> {
+  const worker = new bullmq.Worker<Data>(name, processor, {
+    ...options,
     connection: redis,
-    prefix,
     skipVersionCheck: true,
     lockDuration: leaseMs,
     stalledInterval: Math.ceil(leaseMs / STALL_CHECKS_PER_LEASE),
     maxStalledCount: Number.MAX_SAFE_INTEGER,
     drainDelay: LONGEST_WAIT_SECONDS,
-  };
+  });
+  // After a freeze BullMQ opens its blocking connection anew, even if the worker has been closed meanwhile.
+  // That would keep the process from ever ending.
+  worker.backend.blockingClient?.then(
+    (client) => client.on('connect', () => worker.closing && client.disconnect()),
+    () => {},
+  );
+  return worker.on('error', (error) => logger.debug({ queue: name }, messageOf(error)));
 }
 
 export class LeaseQueue<Data extends object> {
@@ -67,9 +79,7 @@ export class LeaseQueue<Data extends object> {
   ) {
     const { leaseMs } = connection.settings;
     this.queue = openQueue(connection, prefix, name);
-    this.worker = new bullmq.Worker<Data>(name, null, workerOptions(connection, prefix, leaseMs)).on('error', (error) =>
-      this.note(error),
-    );
+    this.worker = openWorker(connection, { prefix, name, leaseMs });
     this.worker.startStalledCheckTimer().catch((error) => this.note(error));
     this.renewals = setInterval(() => void this.renew(), leaseMs / RENEWALS_PER_LEASE);
   }

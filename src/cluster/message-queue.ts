@@ -4,7 +4,7 @@ import type { Queue } from 'bullmq';
 import { messageOf } from '../errors.js';
 import { digestOf } from '../state/state-dir.js';
 import { type RedisConnection, ROOT } from './connection.js';
-import { bullmq, openQueue, workerOptions } from './lease-queue.js';
+import { openQueue, openWorker } from './lease-queue.js';
 
 const PREFIX = `${ROOT}:mail`;
 const RETRY_MS = 500;
@@ -22,10 +22,9 @@ export function openConsumer<Message>(
   name: string,
   read: (message: Message) => Promise<void>,
 ): Consumer {
-  const options = { ...workerOptions(connection, PREFIX, LEASE_MS), runRetryDelay: RETRY_MS };
-  const worker = new bullmq.Worker<Message>(digestOf(name), ({ data }) => read(data), options)
-    .on('error', (error) => connection.logger.debug({}, messageOf(error)))
-    .on('failed', (_, error) => connection.logger.error({}, `cannot deal with a message: ${messageOf(error)}`));
+  const options = { prefix: PREFIX, name: digestOf(name), leaseMs: LEASE_MS, runRetryDelay: RETRY_MS };
+  const worker = openWorker<Message>(connection, options, ({ data }) => read(data));
+  worker.on('failed', (_, error) => connection.logger.error({}, `cannot deal with a message: ${messageOf(error)}`));
   return { close: () => connection.tryBriefly(worker.close(true)) };
 }
 

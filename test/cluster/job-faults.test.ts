@@ -11,7 +11,9 @@ async function startRun(lease: string[], mastersLease = lease) {
   const [cluster, site] = await Promise.all([startCluster(['a', 'b'], lease, ...mastersLease), startTree(150)]);
   await cluster.master.add('tree', taskFor(site), { nodes: 2 });
   await cluster.master.control('tree', 'run');
-  await site.advance(50, 4);
+  await site.advance(50, 4).catch(async (cause) => {
+    throw new Error(`the run does not advance: ${JSON.stringify(await cluster.master.lastRun('tree'))}`, { cause });
+  });
   async function expectComplete(master = cluster.master) {
     site.allow();
     const run = await master.reaches('tree', 'FINISHED');
@@ -24,8 +26,7 @@ async function startRun(lease: string[], mastersLease = lease) {
   return { ...cluster, site, shows, expectComplete };
 }
 
-// On a busy machine, a run under the short lease can stall in `startRun`, before any fault. The cause is not known.
-describe.skipIf(!REDIS)('a job in a cluster', { retry: 1 }, () => {
+describe.skipIf(!REDIS)('a job in a cluster', () => {
   test('outlives a killed node, and takes it back', async () => {
     const { nodes, startNode, shows, expectComplete } = await startRun(SHORT_LEASE);
     await nodes[0].kill();
@@ -91,7 +92,7 @@ describe.skipIf(!REDIS)('a job in a cluster', { retry: 1 }, () => {
     expect(await stored('tree')).toEqual(site.all);
   });
 
-  test('passes to a standby when the master is frozen, which is a standby when it wakes', async () => {
+  test('passes to a standby when the master is frozen, which is a standby when it wakes, and can be stopped', async () => {
     const { master, startMaster, expectComplete } = await startRun(LONG_LEASE, SHORT_LEASE);
     const standby = await startMaster();
     // Not while it holds the store's lock, which with SQLite nobody could take from it.
@@ -107,5 +108,6 @@ describe.skipIf(!REDIS)('a job in a cluster', { retry: 1 }, () => {
     void master.kill('SIGCONT');
     await eventually(() => expect(master.output.stderr).toContain('is now a standby'));
     await expectComplete(standby);
+    expect(await master.kill('SIGTERM')).toMatchObject({ status: 0 });
   });
 });
