@@ -33,6 +33,16 @@ export class LimitError extends Error {
   override name = 'LimitError';
 }
 
+/** Undefined if `work` goes past a limit. */
+export function unlessOverLimit<Result>(work: () => Result): Result | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof LimitError) return undefined;
+    throw error;
+  }
+}
+
 export function formatProblem({ file, line, message }: Problem): string {
   if (file === undefined) return message;
   return line === undefined ? `${file}: ${message}` : `${file}:${line}: ${message}`;

@@ -1,15 +1,17 @@
+export const MINUTE_MS = 60_000;
 export const HOUR_MS = 3_600_000;
 export const DAY_MS = 86_400_000;
+export const WEEK_MS = 7 * DAY_MS;
 /** Node fires a timer at once when it is set for longer. */
 export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 const UNITS: [name: RegExp, ms: number][] = [
   [/^(s|secs?|seconds?|秒钟?)$/i, 1000],
   // A capital M may be meant as months.
-  [/^(m|[Mm]ins?|MINS?|[Mm]inutes?|MINUTES?|分钟?)$/, 60_000],
+  [/^(m|[Mm]ins?|MINS?|[Mm]inutes?|MINUTES?|分钟?)$/, MINUTE_MS],
   [/^(h|hrs?|hours?|小时)$/i, HOUR_MS],
   [/^(d|days?|天)$/i, DAY_MS],
-  [/^(w|weeks?|周)$/i, 7 * DAY_MS],
+  [/^(w|weeks?|周)$/i, WEEK_MS],
 ];
 
 /** Milliseconds for `90s`, `1.5 hours` or `1h30m`, and undefined for anything else. */

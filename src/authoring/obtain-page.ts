@@ -54,10 +54,14 @@ export async function obtainPages(sources: string[], options: ObtainOptions = {}
   const { task, archives = [] } = options;
   const files = sources.map((source) => (isWebAddress(source) ? undefined : readPage(source, task?.crawl?.encoding)));
   const addresses = sources.filter(isWebAddress);
-  let found: Pages = new Map();
-  if (addresses.length > 0)
-    found = await (archives.length > 0 ? lookUp(addresses.map(webAddressOf), archives) : fetchAll(addresses, options));
-  return sources.map((source, index) => files[index] ?? (found.get(webAddressOf(source)) as ArchivedPage));
+  const found = await (archives.length > 0 && addresses.length > 0
+    ? lookUp(addresses.map(webAddressOf), archives)
+    : fetchEach(addresses, options));
+  return sources.map((source, index) => {
+    const page = files[index] ?? (found.get(webAddressOf(source)) as ArchivedPage | Error);
+    if (page instanceof Error) throw page;
+    return page;
+  });
 }
 
 function readPage(path: string, encoding: string | undefined): ArchivedPage {
@@ -98,15 +102,6 @@ async function lookUp(urls: string[], archives: string[]): Promise<Pages> {
   );
 }
 
-async function fetchAll(addresses: string[], options: ObtainOptions): Promise<Pages> {
-  const pages: Pages = new Map();
-  for (const [url, page] of await fetchEach(addresses, options)) {
-    if (page instanceof Error) throw page;
-    pages.set(url, page);
-  }
-  return pages;
-}
-
 /**
  * The page at each address, or why there is none. Addresses that a page gave, and not the user, need `trusted`: only
  * those then open the address guard and get the task's credentials.
@@ -116,6 +111,7 @@ export async function fetchEach(
   { task, logger, signal }: ObtainOptions,
   trusted?: string[],
 ): Promise<Map<string, ArchivedPage | Error>> {
+  if (addresses.length === 0) return new Map();
   const urls = addresses.map(webAddressOf);
   const settings =
     task?.crawl ?? (defineTask({ crawl: { seeds: addresses, delayMs: DEFAULT_DELAY_MS } }).crawl as CrawlTask);

@@ -54,7 +54,7 @@ export async function samplePages(task: Task, urls: string[]): Promise<PageSampl
   const failures: string[] = [];
   // A site's links may have supplied them, so they reach no address that the crawl itself could not.
   const trusted = crawl?.seeds.length ? [] : urls;
-  for (const [url, page] of urls.length > 0 ? await fetchEach(urls, { task }, trusted) : []) {
+  for (const [url, page] of await fetchEach(urls, { task }, trusted)) {
     if (page instanceof Error) failures.push(page.message);
     else pages.set(page.url, { ...page, stored: isStored(url) || isStored(page.url) });
   }

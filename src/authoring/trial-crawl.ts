@@ -7,7 +7,7 @@ import type { RunOptions } from '../crawl/run-context.js';
 import type { CrawlSummary } from '../crawl/summary.js';
 import type { CrawlTask, FilterRule } from '../task/crawl-task.js';
 
-export type TrialOptions = Pick<RunOptions, 'logger' | 'signal' | 'trustedSeeds' | 'moreSeeds' | 'onProgress'>;
+export type TrialOptions = Pick<RunOptions, 'logger' | 'signal' | 'trustedSeeds' | 'moreSeeds'>;
 
 /**
  * A crawl that fetches as `task` would and leaves nothing behind: no archive, history or state. Its rules only

@@ -15,16 +15,17 @@ const SAVE_EVERY_MS = 60_000;
  */
 export class BloomOutput implements Output {
   readonly remembers = true;
-  private readonly path: string;
-  private readonly rate: number;
   private readonly log: AppendFile;
   private committedLength = 0;
   private saved = 0;
   private savedAt = Number.NEGATIVE_INFINITY;
 
-  constructor(path: string, rate: number, journal: Journal, key: string) {
-    this.path = path;
-    this.rate = rate;
+  constructor(
+    private readonly path: string,
+    private readonly rate: number,
+    journal: Journal,
+    key: string,
+  ) {
     this.log = new AppendFile(join(journal.dir, 'bloom-log'), journal.markOf(key) ? 'a' : 'w');
   }
 

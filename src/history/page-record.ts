@@ -1,11 +1,10 @@
 // What a task knows of one page across its runs, and how each event changes that.
 import type { Original } from '../archive/page.js';
 import type { Failure, Visit } from '../frontier/frontier.js';
-import { DAY_MS, HOUR_MS } from '../time.js';
+import { DAY_MS, HOUR_MS, WEEK_MS } from '../time.js';
 import type { ListRate } from './schedule.js';
 import type { RowUpdate } from './watched-rows.js';
 
-const WEEK_MS = 7 * DAY_MS;
 /** A page that is gone, or still in doubt, after this many runs is no longer asked for unless it is linked. */
 const MAX_TRIES = 3;
 /** A page that has failed for this long is tried once a week. */

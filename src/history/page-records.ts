@@ -68,11 +68,9 @@ export class PageRecords {
 
   /** In the order in which they were found. */
   async *changes({ since, run }: ChangeSelection): AsyncGenerator<Change> {
-    const latest = run ?? (await this.guarded(latestRun(this.database)));
-    const ofRun = since && run === undefined ? [] : [latest];
+    const ofRun = since && run === undefined ? [] : [run ?? (await this.guarded(latestRun(this.database)))];
     const first = 'SELECT COALESCE(MIN(+at), 1e18) AS at FROM changes WHERE run = ?';
-    const [{ at }] =
-      ofRun.length > 0 ? await this.guarded(this.database.all<{ at: number }>(first, ofRun)) : [{ at: 0 }];
+    const [{ at }] = ofRun.length > 0 ? await this.query<{ at: number }>(first, ofRun) : [{ at: 0 }];
     // The plus keeps SQLite to the index by time. By any other, each query would read the whole run.
     const where = ofRun.length > 0 ? '+run = ?' : '1';
     const from = Math.max(at, since?.getTime() ?? 0);
@@ -157,14 +155,12 @@ export class PageRecords {
   /** Newest first: the latest run, and the earlier ones that stored pages. */
   runs(): Promise<RecordedRun[]> {
     const pages = '(SELECT COUNT(*) FROM pages WHERE run = number) AS pages';
-    return this.guarded(
-      this.database.all(`SELECT number, started_at AS startedAt, ${pages} FROM runs ORDER BY 1 DESC`),
-    );
+    return this.query(`SELECT number, started_at AS startedAt, ${pages} FROM runs ORDER BY 1 DESC`);
   }
 
   /** A remembered page that matches one of these is new, until it has a record that says it was seen. */
   async forgottenPatterns(): Promise<string[]> {
-    const rows = await this.guarded(this.database.all<{ pattern: string }>('SELECT pattern FROM forgotten_patterns'));
+    const rows = await this.query<{ pattern: string }>('SELECT pattern FROM forgotten_patterns');
     return rows.map(({ pattern }) => pattern);
   }
 
@@ -206,13 +202,10 @@ export class PageRecords {
 
   /** Rows may be changed meanwhile: one that is replaced is not met again. */
   private async *select(where: string, params: (string | number)[] = []): AsyncGenerator<KeyedRecord> {
-    const { database } = this;
-    const [{ end }] = await this.guarded(database.all<{ end: number }>('SELECT MAX(rowid) AS end FROM pages'));
+    const [{ end }] = await this.query<{ end: number }>('SELECT MAX(rowid) AS end FROM pages');
     const next = `SELECT rowid AS id, page, record FROM pages WHERE ${where} AND rowid > ? AND rowid <= ? ORDER BY rowid LIMIT ${ROWS_PER_QUERY}`;
     for (let after = 0; ; ) {
-      const rows = await this.guarded(
-        database.all<{ id: number; page: string; record: string }>(next, [...params, after, end]),
-      );
+      const rows = await this.query<{ id: number; page: string; record: string }>(next, [...params, after, end]);
       for (const { page, record } of rows) yield [page, this.parse(record)];
       if (rows.length < ROWS_PER_QUERY) return;
       after = rows[rows.length - 1].id;
@@ -230,9 +223,10 @@ export class PageRecords {
     const what = `rowid AS id, ${column} AS at, ${table === 'pages' ? 'page' : 'id'} AS name, record`;
     const next = `SELECT ${what} FROM ${table} WHERE ${where} AND (${column}, rowid) > (?, ?) ORDER BY 2, 1 LIMIT ${ROWS_PER_QUERY}`;
     for (let after = [from, 0]; ; ) {
-      const rows = await this.guarded(
-        this.database.all<{ id: number; at: number; name: string; record: string }>(next, [...params, ...after]),
-      );
+      const rows = await this.query<{ id: number; at: number; name: string; record: string }>(next, [
+        ...params,
+        ...after,
+      ]);
       for (const { name, record } of rows) yield [name, this.parse(record)];
       if (rows.length < ROWS_PER_QUERY) return;
       after = [rows[rows.length - 1].at, rows[rows.length - 1].id];
@@ -241,11 +235,8 @@ export class PageRecords {
 
   private async lookUp<Item>(query: string, keys: string[]): Promise<Map<string, Item>> {
     if (keys.length === 0) return new Map();
-    const rows = await this.guarded(
-      this.database.all<{ id: string; record: string }>(`${query} IN (SELECT value FROM json_each(?))`, [
-        JSON.stringify(keys),
-      ]),
-    );
+    const sql = `${query} IN (SELECT value FROM json_each(?))`;
+    const rows = await this.query<{ id: string; record: string }>(sql, [JSON.stringify(keys)]);
     return new Map(rows.map(({ id, record }) => [id, this.parse<Item>(record)]));
   }
 
@@ -255,6 +246,10 @@ export class PageRecords {
     } catch {
       throw refusal(this.path, 'it is damaged');
     }
+  }
+
+  private query<Row>(sql: string, params?: (string | number)[]): Promise<Row[]> {
+    return this.guarded(this.database.all<Row>(sql, params));
   }
 
   private guarded<Result>(work: Promise<Result>): Promise<Result> {

@@ -1,10 +1,9 @@
 // When a watched page is next asked for: a list at the rate that it has earned, a stored page less often as it ages.
 import type { WatchSpec } from '../task/watch-spec.js';
-import { DAY_MS, HOUR_MS } from '../time.js';
+import { DAY_MS, HOUR_MS, MINUTE_MS, WEEK_MS } from '../time.js';
 
-const MINUTE_MS = 60_000;
 /** What a list brought this long ago counts half. A week evens out nights and weekends. */
-const HALF_LIFE_MS = 7 * DAY_MS;
+const HALF_LIFE_MS = WEEK_MS;
 /** A cron job reaches a list a little earlier or later each time, and must not miss every other turn for that. */
 const MAX_SLACK_MS = 30_000;
 const RECHECK_MS = { least: HOUR_MS, most: 30 * DAY_MS };

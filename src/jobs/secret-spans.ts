@@ -3,7 +3,8 @@ import { decodeXML } from 'entities';
 import type { Node } from 'jsonc-parser';
 import { type Document, isAlias, isCollection, isPair, isScalar, parseDocument } from 'yaml';
 import type { Span } from '../span.js';
-import { jsonTree, startsAsJson } from '../task/formats/json.js';
+import { syntaxOf } from '../task/decode.js';
+import { jsonTree } from '../task/formats/json.js';
 import { xmlTokens } from '../task/formats/xml-tokens.js';
 import { refuseDeepYaml } from '../task/formats/yaml.js';
 import { MAX_NESTING } from '../task/written.js';
@@ -36,7 +37,7 @@ export const isSecretName = (name: string): boolean => SECRET_NAME.test(name);
 export function secretSpans(text: string): { secrets: Span[]; placeholders: Set<string> } {
   const structural = text.trimStart().startsWith('<')
     ? xmlSpans(text)
-    : (startsAsJson(text) ? jsonSpans : yamlSpans)(text);
+    : (syntaxOf(text) === 'json' ? jsonSpans : yamlSpans)(text);
   const secrets: Span[] = [];
   const placeholders = new Set<string>();
   for (const { start, end } of [...structural, ...urlSpans(text), ...commentedSpans(text)].sort(
@@ -134,7 +135,7 @@ function jsonSpans(text: string): Span[] {
 
 /** A password that was commented out is still a password. */
 function commentedSpans(text: string): Span[] {
-  return [...text.matchAll(startsAsJson(text) ? JSON_COMMENT : COMMENT)].flatMap(({ 0: comment, index }) => {
+  return [...text.matchAll(syntaxOf(text) === 'json' ? JSON_COMMENT : COMMENT)].flatMap(({ 0: comment, index }) => {
     const body = comment.replace(/(?:-->|\*\/)$/, '');
     // Tags in a comment are read as XML, and a URL's parameters as such.
     const labels = [...body.matchAll(LABEL)].filter(

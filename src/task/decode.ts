@@ -22,3 +22,11 @@ export function decodeTask(source: Buffer | string, file: string): string {
   }
   return withPlainLines(text);
 }
+
+/** The content tells. The file's name decides only where that could be either of two. */
+export function syntaxOf(text: string, file = ''): 'xml' | 'json' | 'yaml' {
+  const first = text.trimStart()[0];
+  if (first === '<' || (/\.xml$/i.test(file) && text.includes('</'))) return 'xml';
+  const isJson = /^\s*(?:\{\s*"|\/[/*])/.test(text) ? !/\.ya?ml$/i.test(file) : first === '{' && /\.json$/i.test(file);
+  return isJson ? 'json' : 'yaml';
+}

@@ -4,7 +4,7 @@ import { isSecret } from '../archive/secrets.js';
 import { type Place, type Problem, TaskError } from '../errors.js';
 import { JAVA_BLOOM_PATH } from '../java/bloom-file.js';
 import { digestOf } from '../state/state-dir.js';
-import { decodeTask, readTaskFile } from './decode.js';
+import { decodeTask, readTaskFile, syntaxOf } from './decode.js';
 import { idleRules } from './idle-rules.js';
 import { fillPlaceholders, type Variables } from './placeholders.js';
 import { type TaskInput, validate } from './schema/task.js';
@@ -47,7 +47,11 @@ export async function loadTask(path: string, options: LoadOptions = {}): Promise
 
 /** Like `loadTask`, for a task that is already in memory. */
 export async function parseTask(source: Buffer | string, options: ParseOptions): Promise<Task> {
-  const { task, problems, unfilled } = await examineTask(source, options);
+  return taskOf(await examineTask(source, options));
+}
+
+/** Throws a TaskError that lists all its problems. */
+export function taskOf({ task, problems, unfilled }: Examination): Task {
   if (!task || problems.length + unfilled.length > 0) throw new TaskError(inFileOrder([...problems, ...unfilled]));
   return task;
 }
@@ -91,8 +95,9 @@ export async function examineTask(source: Buffer | string, options: ParseOptions
     return unfilled.length === before ? filled : undefined;
   });
   const file = resolve(options.file);
+  const isXml = syntaxOf(text, file) === 'xml';
   // The Java program ran tasks with a rule that never applies.
-  const { task, issues = isXml(text, file) ? [] : emptyTables(task) } = validate(input, {
+  const { task, issues = isXml ? [] : emptyTables(task) } = validate(input, {
     name: defaultName(file),
     folder: dirname(file),
     seedsOptional: options.seedsOptional,
@@ -103,7 +108,7 @@ export async function examineTask(source: Buffer | string, options: ParseOptions
   });
   for (const { path, message } of issues) problems.push(locate(written, path, message));
   // The Java program used the file in the working directory unasked, and its tasks rely on that.
-  if (task?.crawl && isXml(text, file) && existsSync(JAVA_BLOOM_PATH)) task.crawl.bloomPath ??= JAVA_BLOOM_PATH;
+  if (task?.crawl && isXml && existsSync(JAVA_BLOOM_PATH)) task.crawl.bloomPath ??= JAVA_BLOOM_PATH;
   return { written, task: task && { ...task, file, ...variantOf(options.define) }, problems, unfilled };
 }
 
@@ -120,28 +125,23 @@ export function defaultName(file: string): string {
   );
 }
 
-/** The format is told by the content. Each reader is loaded only for its own files. */
+/** Each reader is loaded only for its own files. */
 async function readFormat(
   text: string,
   { file, allowImports = false }: ParseOptions,
   reading: LoadContext,
 ): Promise<Written> {
   const start = { file, line: 1 };
-  const first = text.trimStart()[0];
-  if (first === undefined) throw unreadable(start, 'the file is empty; write a task in it');
-  if (isXml(text, file)) {
+  if (text.trim() === '') throw unreadable(start, 'the file is empty; write a task in it');
+  const syntax = syntaxOf(text, file);
+  if (syntax === 'xml') {
     const root = (await import('./formats/xml.js')).readXml(text, file);
     if (root.name === 'beans') return (await import('./formats/spring.js')).readSpring(root, reading, allowImports);
     if (root.name === 'crawl-task') return (await import('./formats/crawl-task.js')).readCrawlTask(root, reading);
     throw unreadable(root.place, `<${root.name}> does not start a task; the root must be <beans> or <crawl-task>`);
   }
-  const isJson = /^\s*(\{\s*"|\/[/*])/.test(text) ? !/\.ya?ml$/i.test(file) : first === '{' && /\.json$/i.test(file);
-  if (isJson) return (await import('./formats/json.js')).readJson(text, start);
+  if (syntax === 'json') return (await import('./formats/json.js')).readJson(text, start);
   return (await import('./formats/yaml.js')).readYaml(text, file, reading);
-}
-
-function isXml(text: string, file: string): boolean {
-  return text.trimStart()[0] === '<' || (/\.xml$/i.test(file) && text.includes('</'));
 }
 
 function locate(root: Written, path: Path, message: string): Problem {

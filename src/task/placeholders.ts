@@ -1,3 +1,5 @@
+import type { Json } from '../json.js';
+
 export interface Variables {
   /** The values of `-D NAME=VALUE`. */
   define?: Record<string, string>;
@@ -48,6 +50,11 @@ export function fillPlaceholders(
     opening.lastIndex = done;
   }
   return filled + text.slice(done);
+}
+
+/** The value as it is to be written, so that it stays itself when placeholders are filled. */
+export function escapePlaceholders<Value extends Json>(value: Value): Value {
+  return JSON.parse(JSON.stringify(value).replaceAll('${', () => '$${'));
 }
 
 function lookUp(name: string, { define = {}, env = process.env }: Variables): string | undefined {

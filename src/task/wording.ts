@@ -10,7 +10,7 @@ export function quote(text: string): string {
 }
 
 /** The remedy for a name that is not among `known`. */
-export function suggest(name: string, known: string[], otherwise = SEE_DOCS): string {
+export function suggest(name: string, known: readonly string[], otherwise = SEE_DOCS): string {
   const nearest = nearestName(name, known);
   if (nearest) return `did you mean "${nearest}"?`;
   if (known.length > 0 && known.length <= MOST_LISTED) return `use one of: ${known.join(', ')}`;

@@ -2,6 +2,7 @@
 import { stringify } from 'yaml';
 import type { ProposedRule } from '../../crawl/discovery/patterns.js';
 import type { SitePlan } from '../../crawl/discovery/plan.js';
+import { escapePlaceholders } from '../../task/placeholders.js';
 
 export interface TaskDraft extends SitePlan {
   name: string;
@@ -113,8 +114,5 @@ function ruleLines({ role, paging, pattern, linksWithin, urls }: ProposedRule): 
 
 /** Text that stays itself, through both YAML and the filling of placeholders. */
 function scalar(text: string): string {
-  return stringify(
-    text.replaceAll('${', () => '$${'),
-    { lineWidth: 0, singleQuote: true },
-  ).trimEnd();
+  return stringify(escapePlaceholders(text), { lineWidth: 0, singleQuote: true }).trimEnd();
 }

@@ -23,12 +23,8 @@ export function choose(
   if (others.length === 0) return candidates.at(0);
   const results = candidates.map(({ expression }) => valuesIn(expression, [taught, ...others]));
   const keys = results.map((values) => values.map(keyOf));
-  const polls = others.map((_, index) =>
-    poll(
-      candidates,
-      keys.map((row) => row[index + 1]),
-    ),
-  );
+  const keysOn = (page: number): string[] => keys.map((row) => row[page]);
+  const polls = others.map((_, index) => poll(candidates, keysOn(index + 1)));
   const judged = candidates.map((candidate, at) => {
     const [own, ...values] = results[at];
     const misfits = others.map((scope, index) => {

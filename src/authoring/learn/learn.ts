@@ -10,7 +10,7 @@ import { isJsonPage, jsonItemRule, jsonPlaces, jsonRule } from './json-rules.js'
 import { type LearnedField, type ListCandidate, learnList, listExpression } from './lists.js';
 import { locate, nearestText } from './locate.js';
 import { lineageOf } from './names.js';
-import { cheapest, spread } from './ranking.js';
+import { byCost, cheapestOf, spread } from './ranking.js';
 import { SamplePage, type SampleScope, valuesIn } from './sample.js';
 import { selectorOf } from './steps.js';
 import { wordsOf } from './text.js';
@@ -79,14 +79,11 @@ export function learn(pages: ArchivedPage[], examples: Example[]): Lesson {
   });
   const isInJson = ({ examples: [first] }: LearnedField): boolean =>
     first.text !== sample.view.url && (isJsonPage(sample) || locate(taught, first).length === 0);
-  const rules = [
-    ...learnFromJson(sample, fields.filter(isInJson)),
-    ...learnFromTree(
-      taught,
-      spread(scopes.slice(1), MAX_OTHER_PAGES),
-      fields.filter((field) => !isInJson(field)),
-    ),
-  ].sort((a, b) => fields.indexOf(a.fields[0]) - fields.indexOf(b.fields[0]));
+  const [inJson, inTree] = [fields.filter(isInJson), fields.filter((field) => !isInJson(field))];
+  const others = spread(scopes.slice(1), MAX_OTHER_PAGES);
+  const rules = [...learnFromJson(sample, inJson), ...learnFromTree(taught, others, inTree)].sort(
+    (a, b) => fields.indexOf(a.fields[0]) - fields.indexOf(b.fields[0]),
+  );
   const expression = rules.length > 0 ? assemble(rules) : undefined;
   const notes = rules.map((rule) => ({ name: rule.fields.map(({ name }) => name).join(', '), message: rule.note }));
   const places = rules.flatMap((rule) => rule.places ?? []);
@@ -144,7 +141,7 @@ function learnFromTree(taught: SampleScope, others: SampleScope[], fields: Learn
     const twins = fields.filter((other) => other !== field && other.examples[0].text === first.text);
     singles.set(field, choose(apartFrom(twins, candidatesFor(taught, first)), taught, others, first) as Candidate);
   }
-  const isLonePage = singles.size === 1;
+  const isLoneField = singles.size === 1;
   for (;;) {
     const open = [...singles.keys()].filter(({ shape }) => shape !== 'single');
     const seeds = open.filter((field) => field.shape === 'list' || singles.get(field)?.path.isFragile);
@@ -152,27 +149,14 @@ function learnFromTree(taught: SampleScope, others: SampleScope[], fields: Learn
     const placeOf = (field: LearnedField): number | undefined =>
       seeds.includes(field) ? undefined : singles.get(field)?.spot.node;
     const fellows = open.map((field) => ({ ...field, place: placeOf(field) }));
-    const lists = seeds.flatMap(
-      (seed) =>
-        learnList(
-          taught,
-          others,
-          seed,
-          fellows.filter(({ name }) => name !== seed.name),
-        ) ?? [],
-    );
-    const [list] = cheapest(
-      lists.filter((one) => isMeant(one, isLonePage)),
-      1,
-    );
+    const fellowsOf = (seed: LearnedField): LearnedField[] => fellows.filter(({ name }) => name !== seed.name);
+    const lists = seeds.flatMap((seed) => learnList(taught, others, seed, fellowsOf(seed)) ?? []);
+    const list = cheapestOf(lists.filter((one) => isMeant(one, isLoneField)));
     if (!list) break;
     const members = fields.filter((field) => list.columns.some((column) => column.field.name === field.name));
     rules.push({
       fields: members,
-      expression: listExpression(
-        list,
-        members.map(({ name }) => name),
-      ),
+      expression: listExpression(list, members),
       note: describeList(list),
       places: list.columns.flatMap(({ field, candidate }) =>
         candidate ? placesOf(field, candidate, list.set.rows, true) : [],
@@ -215,10 +199,7 @@ function apartFrom(twins: LearnedField[], candidates: Candidate[]): Candidate[] 
     wordsOf(path.xpath.match(/'[^']*'/g)?.join() ?? '').some(
       (word) => word.length > 3 && names.some((name) => name.startsWith(word)),
     );
-  return cheapest(
-    candidates.map((one) => (isTheirs(one) ? { ...one, cost: one.cost + 4 } : one)),
-    candidates.length,
-  );
+  return candidates.map((one) => (isTheirs(one) ? { ...one, cost: one.cost + 4 } : one)).sort(byCost);
 }
 
 /** Whether a list is what the user had in mind, when they did not say. */

@@ -6,7 +6,7 @@ import { type Candidate, candidatesFor } from './candidates.js';
 import { choose, unlikeness } from './choose.js';
 import { locate } from './locate.js';
 import { lineageOf } from './names.js';
-import { cheapest, mean, share, spread } from './ranking.js';
+import { cheapest, cheapestOf, mean, share, spread } from './ranking.js';
 import { type RowSet, rowSetsAround } from './rows.js';
 import { rowsIn, type SampleScope, valuesIn } from './sample.js';
 import { fold } from './text.js';
@@ -78,7 +78,7 @@ export function learnList(
       return [{ set, columns, cost }];
     },
   );
-  return cheapest(lists, 1).at(0);
+  return cheapestOf(lists);
 }
 
 function isIn(row: SampleScope, { place, examples }: LearnedField): boolean {
@@ -125,19 +125,17 @@ function learnInnerList({ row }: RowSet, otherRows: SampleScope[], field: Learne
 }
 
 /** `order` is that of the fields of a row. */
-export function listExpression({ set, columns }: ListCandidate, order: string[] = []): Json {
+export function listExpression({ set, columns }: ListCandidate, order: LearnedField[] = []): Json {
   // Headings and adverts among the rows lack the field that most rows have.
   const gaps = columns.map((column) => ({
     column,
     cost: valuesIn(column.expression, set.rows).filter(isEmpty).length,
   }));
-  const [fullest] = cheapest(
-    gaps.filter(({ cost }) => cost > 0 && cost <= gaps[0].cost),
-    1,
-  );
+  const fullest = cheapestOf(gaps.filter(({ cost }) => cost > 0 && cost <= gaps[0].cost));
   const written = (column: Column): Json =>
     column === fullest?.column ? required(column.expression) : column.expression;
-  const ordered = columns.toSorted((a, b) => order.indexOf(a.field.name) - order.indexOf(b.field.name));
+  const rank = ({ field }: Column): number => order.findIndex(({ name }) => name === field.name);
+  const ordered = columns.toSorted((a, b) => rank(a) - rank(b));
   const select =
     columns.length === 1
       ? written(columns[0])

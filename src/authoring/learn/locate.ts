@@ -6,7 +6,7 @@ import { attributeNode, isAttribute, nodeName, ownerElement } from '../../html/x
 import { bodySpots, isCutShort, wantsBody } from './bodies.js';
 import { dateSpellings, isDateMeant } from './dates.js';
 import { isInFrame } from './paths.js';
-import { cheapest } from './ranking.js';
+import { cheapest, cheapestOf } from './ranking.js';
 import { type SamplePage, type SampleScope, valuesIn } from './sample.js';
 import { SHORT_TEXT, type Spot, wholeSpot } from './spot.js';
 import { findFolded, fold, resemblance } from './text.js';
@@ -140,9 +140,14 @@ export function numberSpots(sample: SamplePage, node: number): Spot[] {
 
 export function dateSpots(sample: SamplePage, node: number): Spot[] {
   const text = sample.shown(node);
-  return dateSpellings(text, sample).map((date) => {
-    return { node, text, start: date.start, end: date.end, cost: date.cost, date };
-  });
+  return dateSpellings(text, sample).map((date) => ({
+    node,
+    text,
+    start: date.start,
+    end: date.end,
+    cost: date.cost,
+    date,
+  }));
 }
 
 function locateMeaning(scope: SampleScope, { meanings, text: typed }: WantedValue): Spot[] {
@@ -251,6 +256,6 @@ export function nearestText(sample: SamplePage, text: string): string | undefine
     );
     return { node, cost: 1 - likeness };
   });
-  const [best] = cheapest(scored, 1);
+  const best = cheapestOf(scored);
   return best && best.cost < 0.75 ? squeeze(sample.text(best.node)) : undefined;
 }

@@ -1,9 +1,9 @@
 import { sum } from '../../collections.js';
 
 /** Each choice of the learner has a cost: about 1 for a plain class name, and more for what is less likely to last. */
-export interface Costed {
-  cost: number;
-}
+type Costed = { cost: number };
+
+export const byCost = (a: Costed, b: Costed): number => a.cost - b.cost;
 
 /** The `count` cheapest, with one for each `keyOf`. */
 export function cheapest<T extends Costed>(
@@ -12,12 +12,17 @@ export function cheapest<T extends Costed>(
   keyOf: (item: T) => unknown = (item) => item,
 ): T[] {
   const kept = new Map<unknown, T>();
-  for (const item of items.toSorted((a, b) => a.cost - b.cost)) {
+  for (const item of items.toSorted(byCost)) {
     if (kept.size === count) break;
     const key = keyOf(item);
     if (!kept.has(key)) kept.set(key, item);
   }
   return [...kept.values()];
+}
+
+/** The first of those that cost least. */
+export function cheapestOf<T extends Costed>(items: T[]): T | undefined {
+  return cheapest(items, 1).at(0);
 }
 
 export function mean(numbers: number[]): number {

@@ -17,7 +17,8 @@ export interface Conversion {
   cost: number;
 }
 
-interface Piece {
+/** A regex, or a part of one. */
+export interface Piece {
   pattern: string;
   cost: number;
 }

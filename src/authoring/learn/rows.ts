@@ -4,7 +4,7 @@ import { ownerElement } from '../../html/xpath/nodes.js';
 import { type FieldNaming, sureLabelOf } from './labels.js';
 import { lineageOf } from './names.js';
 import { draftsFor } from './paths.js';
-import { cheapest, share, spread } from './ranking.js';
+import { byCost, cheapest, share, spread } from './ranking.js';
 import { rowsIn, type SampleScope } from './sample.js';
 import type { Spot } from './spot.js';
 import { type Draft, selectorOf } from './steps.js';
@@ -41,7 +41,7 @@ export function rowSetsAround(scope: SampleScope, spots: Spot[], naming: FieldNa
   const sets = [...costs].flatMap(([row, cost]) =>
     setsWith(scope, row, naming, known).map((set) => ({ ...set, cost: set.cost + cost })),
   );
-  return cheapest(sets, sets.length);
+  return sets.sort(byCost);
 }
 
 function setsWith(scope: SampleScope, node: number, naming: FieldNaming, known: Map<number, string>): RowSet[] {

@@ -26,16 +26,11 @@ const QUANTITY =
 const CLEAR_DATE = /\d\D+(?:19|20)\d\d|\d{4}\D+\d+\D+\d|\d[^:]+\d:\d\d|\d[日号]|\d.{1,3}前|[天日] ?\d|\d.* ago$/;
 const CODE_WORDS = /^(?:id|sku|isbn|ean|code|zip|postcode|phone|tel|mobile|version|since|电话|编号|邮编)$/;
 
-export function parseWanted(
-  naming: FieldNaming,
-  typed: string,
-  type: ValueType | undefined,
-  timeZone?: string,
-): WantedValue {
+export function parseWanted(naming: FieldNaming, typed: string, type: ValueType | undefined): WantedValue {
   const whole = decodeHTMLStrict(typed).trim();
   const text = whole.replace(/(?<=\S)\s*(?:\.{3,}|…+)$/, '');
   const plain = text.normalize('NFKC');
-  const dates = dateSpellings(plain, { timeZone }).filter(({ start, end }) => {
+  const dates = dateSpellings(plain, {}).filter(({ start, end }) => {
     if (type === 'date') return end === plain.length || !/^[\s,T]*\d/.test(plain.slice(end));
     return (
       !type && CLEAR_DATE.test(plain) && /^(?:[A-Z][a-z]+,? )?$/.test(plain.slice(0, start)) && end === plain.length

@@ -109,7 +109,7 @@ async function stylesOf(page: ArchivedPage, task: Task): Promise<InertPage['styl
 
 /** One that cannot be had is done without. */
 async function fetchSheets(urls: string[], page: ArchivedPage, { crawl, ...task }: Task): Promise<Map<string, string>> {
-  if (urls.length === 0 || !crawl) return new Map();
+  if (!crawl) return new Map();
   const rules = [{ action: 'FOLLOW' as const, patterns: ['.*'], negative: false, priority: 0, types: ['text/css'] }];
   const settings = { ...crawl, ...SHEET_LIMITS, rules, login: undefined, plugins: [] };
   const found = await fetchEach(urls, { task: { ...task, crawl: settings } }, crawl.seeds.length > 0 ? [] : [page.url]);

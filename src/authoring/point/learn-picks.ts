@@ -34,14 +34,8 @@ export function learnPicks(task: Task, pages: ArchivedPage[], picks: FieldPick[]
   const taught = [...new Set(picks.map(({ page }) => page))];
   const found = ruleOf(pages[taught[0] ?? 0]);
   const kin = pages.filter((page) => ruleOf(page) === found);
-  const lessons = taught.map((index) =>
-    lessonOf(
-      pages[index],
-      kin,
-      picks.filter(({ page }) => page === index),
-      taught.length === 1,
-    ),
-  );
+  const picksOn = (index: number): FieldPick[] => picks.filter(({ page }) => page === index);
+  const lessons = taught.map((index) => lessonOf(pages[index], kin, picksOn(index), taught.length === 1));
   const { processor } = rules[found] ?? {};
   const old =
     processor?.type === 'jhql' && isFields(processor.expression) && !processor.expression._type

@@ -4,7 +4,7 @@ import type { Task } from '../../task/task.js';
 import type { PageRows } from '../sample-pages.js';
 
 /** What tells the rows of each processor apart. A rule's `fields` are tried with `url`. */
-export const PROCESSOR_KEYS = { article: ['url'], thread: ['url', 'position'], items: ['link'] };
+const PROCESSOR_KEYS = { article: ['url'], thread: ['url', 'position'], items: ['link'] };
 export type ProcessorName = keyof typeof PROCESSOR_KEYS;
 
 /** The keys for a task whose one rule now gives `pages`. Undefined when its sinks keep theirs. */

@@ -1,5 +1,5 @@
 // Changes a task's text where the console asks, and leaves the rest, comments and all, as it was written.
-import { applyEdits as applyJsonEdits, type JSONPath, modify, parse as parseJson } from 'jsonc-parser';
+import { applyEdits as applyJsonEdits, modify, parse as parseJson } from 'jsonc-parser';
 import {
   isMap,
   isScalar,
@@ -13,26 +13,22 @@ import {
 } from 'yaml';
 import { UsageError } from '../../errors.js';
 import type { Json } from '../../json.js';
-import { startsAsJson } from '../../task/formats/json.js';
+import { syntaxOf } from '../../task/decode.js';
+import { escapePlaceholders } from '../../task/placeholders.js';
+import type { Path } from '../../task/written.js';
 import { applyEdits, type Edit } from '../repair/edit/source.js';
 
 export const RULE_ACTIONS = ['store', 'followStore', 'follow', 'avoid'] as const;
 export type RuleAction = (typeof RULE_ACTIONS)[number];
 
-type Path = (string | number)[];
-
 const LAYOUT = { lineWidth: 0, singleQuote: true, aliasDuplicateObjects: false } as const;
-
-/** Text that stays itself when placeholders are filled. */
-export const guarded = <Value extends Json>(value: Value): Value =>
-  JSON.parse(JSON.stringify(value).replaceAll('${', () => '$${'));
 
 /** Gives the crawl's rule with that pattern another action. If there is none, one is put first. For YAML. */
 export function withAction(text: string, pattern: string, action: RuleAction): string {
   const rules = parseDocument(text).getIn(['crawl', 'rules'], true);
   if (!isSeq(rules) || rules.flow || !rules.range)
     throw new UsageError('the rules are not a YAML list with a line for each; edit them in the text');
-  const written = guarded(pattern);
+  const written = escapePlaceholders(pattern);
   const pairs = rules.items.flatMap((rule) => (isMap(rule) ? rule.items : [])) as Pair<Node, Node>[];
   const own = pairs.find(
     ({ key, value }) =>
@@ -64,7 +60,7 @@ export function withChange(text: string, { rule, pattern, to, merges, keys }: Ru
   if (!opened) return undefined;
   const { set } = opened;
   const extract = opened.written.extract as Record<string, Record<string, Json>[]> | undefined;
-  const own: Record<string, Json> = guarded(to);
+  const own: Record<string, Json> = escapePlaceholders(to);
   const added = { ...(pattern && { pattern }), ...own };
   if (!extract) return set(text, ['extract'], { rules: [added] });
   // A single value can stand for a list.
@@ -80,7 +76,8 @@ export function withChange(text: string, { rule, pattern, to, merges, keys }: Ru
   if (!old) edits.push([path, Array.isArray(extract.rules) ? added : [...all('rules'), added]]);
   else if (merges && 'fields' in to) {
     if (!old.fields) return undefined;
-    for (const [name, value] of Object.entries(guarded(to.fields))) edits.push([[...path, 'fields', name], value]);
+    for (const [name, value] of Object.entries(escapePlaceholders(to.fields)))
+      edits.push([[...path, 'fields', name], value]);
   } else {
     const gone = 'fields' in to ? ['processor'] : ['fields', 'stripScripts', 'joinPages'];
     for (const name of [...Object.keys(own), ...gone]) edits.push([[...path, name], own[name]]);
@@ -92,12 +89,13 @@ export function withChange(text: string, { rule, pattern, to, merges, keys }: Ru
 
 /** What a YAML or JSON task says, and the function that changes one value in its text. Undefined for XML. */
 export function openText(text: string): { written: Record<string, Json>; set: typeof setInYaml } | undefined {
-  if (text.trimStart().startsWith('<')) return undefined;
-  if (startsAsJson(text)) return { written: parseJson(text) ?? {}, set: setInJson };
+  const syntax = syntaxOf(text);
+  if (syntax === 'xml') return undefined;
+  if (syntax === 'json') return { written: parseJson(text) ?? {}, set: setInJson };
   return { written: parseDocument(text).toJS() ?? {}, set: setInYaml };
 }
 
-function setInJson(text: string, path: JSONPath, value: Json | undefined): string {
+function setInJson(text: string, path: Path, value: Json | undefined): string {
   return applyJsonEdits(text, modify(text, path, value, { formattingOptions: { insertSpaces: true, tabSize: 2 } }));
 }
 

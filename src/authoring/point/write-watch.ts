@@ -1,17 +1,16 @@
 // Writes a watch's queries and channels into a task's text.
 import { UsageError } from '../../errors.js';
+import { isFields } from '../../extract/values.js';
 import type { Json } from '../../json.js';
-import { guarded, openText } from './write-task.js';
+import { escapePlaceholders } from '../../task/placeholders.js';
+import { openText } from './write-task.js';
 
 type Mapping = Record<string, Json>;
-
-const isMapping = (value: Json | undefined): value is Mapping =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 
 /** The `watch` as it is written, where that is more than a flag. */
 export function writtenWatch(text: string): Mapping {
   const watch = openText(text)?.written.watch;
-  return isMapping(watch) ? watch : {};
+  return isFields(watch) ? watch : {};
 }
 
 /** Sets one entry of a property, or with undefined removes it. A task that was not watched then is. */
@@ -33,10 +32,10 @@ function withEntry(text: string, property: string, key: string | number, value: 
 }
 
 export function withQuery(text: string, name: string, query: string | undefined): string {
-  return withEntry(text, 'queries', name, query && guarded(query));
+  return withEntry(text, 'queries', name, query && escapePlaceholders(query));
 }
 
 /** `index` is one past the last for a new one. */
 export function withChannel(text: string, index: number, channel: Mapping | undefined): string {
-  return withEntry(text, 'notify', index, channel && guarded(channel));
+  return withEntry(text, 'notify', index, channel && escapePlaceholders(channel));
 }

@@ -3,10 +3,11 @@
 import { decodeHTML } from 'entities';
 import { parseDecimal } from '../../extract/jhql/numbers.js';
 import { isEmpty, isFields } from '../../extract/values.js';
+import type { Json } from '../../json.js';
 import type { Value } from '../../sinks/sink.js';
 import { DAY_MS } from '../../time.js';
 import { mean, spread } from '../learn/ranking.js';
-import type { SamplePage, SampleScope } from '../learn/sample.js';
+import { type SamplePage, type SampleScope, valuesIn } from '../learn/sample.js';
 import { fold, resemblance } from '../learn/text.js';
 
 /** A page, or a row of one, in the new layout, with the value that it should give. */
@@ -85,6 +86,16 @@ export function partOf(value: Value, keys: string[]): Value {
   if (keys.length === 0) return value;
   if (Array.isArray(value)) return value.map((item) => partOf(item, keys));
   return isFields(value) && Object.hasOwn(value, keys[0]) ? partOf(value[keys[0]], keys.slice(1)) : null;
+}
+
+/** The cases for the part of their values under `keys`. */
+export function narrowedTo(cases: Case[], keys: string[]): Case[] {
+  return cases.map((one) => ({ ...one, expected: partOf(one.expected, keys) }));
+}
+
+export function valuesFor(expression: Json, cases: Case[]): Value[] {
+  const scopes = cases.map(({ scope }) => scope);
+  return valuesIn(expression, scopes);
 }
 
 /** The texts, numbers and dates in a value. */

@@ -3,7 +3,7 @@
 import type { ArchivedPage } from '../../archive/page.js';
 import { readArchives } from '../../archive/read-archives.js';
 import type { Damage } from '../../archive/records.js';
-import { LimitError } from '../../errors.js';
+import { unlessOverLimit } from '../../errors.js';
 import { keyOf } from '../../extract/affected-pages.js';
 import { compileJhql } from '../../extract/jhql/compile.js';
 import { rowsByRule } from '../../extract/page-result.js';
@@ -46,15 +46,6 @@ export async function openReader({ processor, table }: ProcessorRule, timeZone: 
   }
   const { evaluate } = compileJhql(processor.expression, { timeZone });
   return async (page) => unlessOverLimit(() => evaluate(new PageView(page, processor))) ?? null;
-}
-
-export function unlessOverLimit<T>(work: () => T): T | undefined {
-  try {
-    return work();
-  } catch (error) {
-    if (error instanceof LimitError) return undefined;
-    throw error;
-  }
 }
 
 /** By `keyOf`. Of a page that was stored twice, the later counts. */

@@ -6,11 +6,11 @@ import type { Value } from '../../sinks/sink.js';
 import { isJsonPage, jsonItemRule, jsonPlaces } from '../learn/json-rules.js';
 import { longForm, required } from '../learn/lists.js';
 import { pathsTo } from '../learn/paths.js';
-import { cheapest, spread } from '../learn/ranking.js';
-import { rowsIn, valuesIn } from '../learn/sample.js';
+import { cheapest, cheapestOf, spread } from '../learn/ranking.js';
+import { rowsIn } from '../learn/sample.js';
 import { selectorOf } from '../learn/steps.js';
 import { VALUE_TYPES } from '../learn/wanted.js';
-import { type Case, leavesOf, meanAgreement, partOf } from './agreement.js';
+import { type Case, leavesOf, meanAgreement, narrowedTo, partOf, valuesFor } from './agreement.js';
 import { align, rowSelectors, spotsOfItem } from './align.js';
 import { firstOf, repairScalar } from './scalars.js';
 import { wantedOf } from './traces.js';
@@ -41,24 +41,13 @@ export function repairExpression(expression: Json, cases: Case[], keys: string[]
     ...attempt,
     cost: index * 0.01 - score(attempt.expression, cases),
   }));
-  const [best] = cheapest(judged, 1);
+  const best = cheapestOf(judged);
   const isBroken = kept.findings.some(({ status }) => status === 'broken');
   return best && -best.cost > standing + (isBroken ? 0.01 : 0.1) ? best : kept;
 }
 
-function valuesFor(expression: Json, cases: Case[]): Value[] {
-  return valuesIn(
-    expression,
-    cases.map(({ scope }) => scope),
-  );
-}
-
 function score(expression: Json, cases: Case[]): number {
   return meanAgreement(cases, valuesFor(expression, cases));
-}
-
-function narrowedTo(cases: Case[], keys: string[]): Case[] {
-  return cases.map((one) => ({ ...one, expected: partOf(one.expected, keys) }));
 }
 
 function repairFields(fields: Properties, cases: Case[], keys: string[]): Repaired {
@@ -105,9 +94,9 @@ function attempts(own: Properties, cases: Case[], keys: string[]): Repaired[] {
     case 'list':
       return isJsonPage(cases[0].scope.sample) ? repairJsonList(own, cases, keys) : repairList(own, cases, keys);
     case 'table':
-      return [...reaimed(own, cases, keys), ...repairList(tableAsList(own, cases), cases, keys, false)];
+      return [...withNewFrom(own, cases, keys), ...repairList(tableAsList(own, cases), cases, keys, false)];
     case 'pairs':
-      return reaimed(own, cases, keys);
+      return withNewFrom(own, cases, keys);
     case 'single':
       return repairSingle(own, cases, keys);
     case 'first':
@@ -174,7 +163,7 @@ function tableAsList(own: Properties, cases: Case[]): Properties {
 }
 
 /** The same expression, from each element around where its values now are. */
-function reaimed(own: Properties, cases: Case[], keys: string[]): Repaired[] {
+function withNewFrom(own: Properties, cases: Case[], keys: string[]): Repaired[] {
   const paths = spread(cases, 2).flatMap(({ scope, expected }) =>
     spotsOfItem(scope, expected)
       .slice(0, 2)
@@ -186,12 +175,8 @@ function reaimed(own: Properties, cases: Case[], keys: string[]): Repaired[] {
         );
       }),
   );
-  const tried =
-    paths.length === 0 ? [] : cheapest(paths, 16, selectorOf).map((path) => ({ ...own, from: selectorOf(path) }));
-  const [best] = cheapest(
-    tried.map((expression, index) => ({ expression, cost: index * 0.001 - score(expression, cases) })),
-    1,
-  );
+  const tried = cheapest(paths, 16, selectorOf).map((path) => ({ ...own, from: selectorOf(path) }));
+  const best = cheapestOf(tried.map((expression, at) => ({ expression, cost: at * 0.001 - score(expression, cases) })));
   return best && -best.cost >= 0.5 ? [{ ...best, findings: moved(keep(best.expression, cases, keys).findings) }] : [];
 }
 
@@ -208,7 +193,7 @@ function repairSingle(own: Properties, cases: Case[], keys: string[]): Repaired[
     const { expression: select, findings } = repairExpression(own.select, inner, keys);
     return [{ expression: { ...own, from, select }, findings: from === own.from ? findings : moved(findings) }];
   };
-  return [...within(own.from), ...reaimed(own, cases, keys), ...within('.')];
+  return [...within(own.from), ...withNewFrom(own, cases, keys), ...within('.')];
 }
 
 function repairFirst(own: Properties, cases: Case[], keys: string[]): Repaired[] {

@@ -12,20 +12,15 @@ import type { ProcessorSpec } from '../../task/extract-task.js';
 import { labelsOf } from '../learn/labels.js';
 import { marksOf } from '../learn/names.js';
 import { cheapest, spread } from '../learn/ranking.js';
-import { loosely } from '../learn/readings.js';
+import { loosely, type Piece } from '../learn/readings.js';
 import type { SamplePage } from '../learn/sample.js';
 import { tagStep } from '../learn/steps.js';
 import { fold } from '../learn/text.js';
 import type { WantedValue } from '../learn/wanted.js';
-import { type Case, partOf } from './agreement.js';
+import { type Case, narrowedTo } from './agreement.js';
 import type { Repaired } from './expression.js';
 import { type Trace, tracesOf, wantedOf } from './traces.js';
 import { bestOption, type FieldFinding, failingCases, type Option, statusOfKept } from './verdict.js';
-
-interface Piece {
-  source: string;
-  cost: number;
-}
 
 const MAX_PATTERNS = 80;
 
@@ -35,23 +30,23 @@ export async function repairPatterns(
 ): Promise<Repaired> {
   const repaired: [string, string][] = [];
   const findings: FieldFinding[] = [];
-  for (const [name, pattern] of Object.entries(spec.patterns)) {
+  for (const [name, old] of Object.entries(spec.patterns)) {
     const isRaw = spec.rawFields.includes(name);
-    const cases = pages.map((page) => ({ ...page, expected: partOf(page.expected, [name]) }));
-    const now = await valuesOf(pattern, isRaw, cases);
+    const cases = narrowedTo(pages, [name]);
+    const now = await valuesOf(old, isRaw, cases);
     const drafts = spread(failingCases(cases, now), 3).flatMap((one) => {
       const wanted = { ...wantedOf(name, one.expected, isRaw ? 'innerHtml' : 'text'), type: 'text' as const };
       return tracesOf(one, wanted).flatMap((trace) =>
-        patternsFor(one.scope.sample, trace, wanted).map((piece) => ({ ...piece, isKin: trace.isKin ?? false })),
+        patternsFor(one.scope.sample, trace, wanted).map((piece) => ({ ...piece, isKin: trace.isKin })),
       );
     });
     const options: Option<string>[] = [];
-    for (const { source, cost, isKin } of cheapest(drafts, MAX_PATTERNS, (draft) => draft.source)) {
-      const values = await valuesOf(source, isRaw, cases);
-      if (!values.every(isEmpty)) options.push({ rule: source, cost, values, isKin });
+    for (const { pattern, cost, isKin } of cheapest(drafts, MAX_PATTERNS, (draft) => draft.pattern)) {
+      const values = await valuesOf(pattern, isRaw, cases);
+      if (!values.every(isEmpty)) options.push({ rule: pattern, cost, values, isKin });
     }
     const best = bestOption(cases, now, options);
-    repaired.push([name, best?.rule ?? pattern]);
+    repaired.push([name, best?.rule ?? old]);
     findings.push({ keys: [name], status: best ? 'repaired' : statusOfKept(cases, now) });
   }
   return { expression: Object.fromEntries(repaired), findings };
@@ -83,8 +78,8 @@ function patternsFor(sample: SamplePage, trace: Trace, wanted: WantedValue): Pie
   const right = fold(tail) === '' ? undefined : literal(tail);
   if (isAttribute(tree, trace.node)) {
     const value = `\\s${escapeRegex(nodeName(tree, trace.node))}="${left}([^"]*${right ? `?)${right}` : ')'}`;
-    return openings(sample, element, wanted, true).map(({ source, cost }) => ({
-      source: source + value,
+    return openings(sample, element, wanted, true).map(({ pattern, cost }) => ({
+      pattern: pattern + value,
       cost: cost + trace.cost,
     }));
   }
@@ -93,13 +88,13 @@ function patternsFor(sample: SamplePage, trace: Trace, wanted: WantedValue): Pie
       ? `.*?</${tree.name(tree.previousSibling(owner))}>`
       : '';
   const ends = right
-    ? [{ source: right, cost: 0 }]
+    ? [{ pattern: right, cost: 0 }]
     : element === owner
       ? closings(sample, element, wanted.name)
-      : [{ source: '<', cost: 0 }];
+      : [{ pattern: '<', cost: 0 }];
   return openings(sample, element, wanted, false).flatMap((opening) =>
     ends.map((end) => ({
-      source: `${opening.source}${skip}${left}(.*?)${end.source}`,
+      pattern: `${opening.pattern}${skip}${left}(.*?)${end.pattern}`,
       cost: trace.cost + opening.cost + end.cost,
     })),
   );
@@ -111,22 +106,22 @@ function startTags(sample: SamplePage, element: number, field: string, isOpen = 
   const rest = isOpen ? '[^>]*' : '[^>]*>';
   const marked = marksOf(sample, element, field).map(({ value, match, cost }) => {
     const mark = `[^>]*["'= ]${escapeRegex(value)}${match === 'stem' ? '' : `(?![\\w-])`}`;
-    return { source: `${start}${isOpen ? `(?=${mark})` : mark}${rest}`, cost };
+    return { pattern: `${start}${isOpen ? `(?=${mark})` : mark}${rest}`, cost };
   });
-  return [...marked, { source: start + rest, cost: tagStep(sample, element).cost }];
+  return [...marked, { pattern: start + rest, cost: tagStep(sample, element).cost }];
 }
 
 function openings(sample: SamplePage, element: number, wanted: WantedValue, isOpen: boolean): Piece[] {
   const own = startTags(sample, element, wanted.name, isOpen);
-  const bare = own[own.length - 1].source;
+  const bare = own[own.length - 1].pattern;
   const anchors = [
     ...sample
       .ancestors(element)
       .slice(0, 4)
       .flatMap((ancestor) => startTags(sample, ancestor, wanted.name).slice(0, 1)),
-    ...labelsOf(sample, element, 0, wanted).map(({ text, cost }) => ({ source: loosely(text), cost })),
+    ...labelsOf(sample, element, 0, wanted).map(({ text, cost }) => ({ pattern: loosely(text), cost })),
   ];
-  return [...own, ...anchors.map(({ source, cost }) => ({ source: `${source}.*?${bare}`, cost: cost + 1 }))];
+  return [...own, ...anchors.map(({ pattern, cost }) => ({ pattern: `${pattern}.*?${bare}`, cost: cost + 1 }))];
 }
 
 /** A regex cannot count nested tags, so where the end tag is not enough it takes what follows that too. */
@@ -134,9 +129,9 @@ function closings(sample: SamplePage, element: number, field: string): Piece[] {
   const { tree } = sample;
   const endTag = (node: number): string => `</${escapeRegex(tree.name(node))}>`;
   const next = sample.tree.childElements(tree.parent(element)).find((sibling) => sibling > element);
-  const after = next === undefined ? endTag(tree.parent(element)) : startTags(sample, next, field)[0].source;
+  const after = next === undefined ? endTag(tree.parent(element)) : startTags(sample, next, field)[0].pattern;
   return [
-    { source: endTag(element), cost: 0 },
-    { source: `${endTag(element)}\\s*(?:<!--.*?-->\\s*)?${after}`, cost: 1 },
+    { pattern: endTag(element), cost: 0 },
+    { pattern: `${endTag(element)}\\s*(?:<!--.*?-->\\s*)?${after}`, cost: 1 },
   ];
 }

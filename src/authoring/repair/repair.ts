@@ -1,14 +1,14 @@
 // Finds the fields that a redesign broke, learns new rules for them, and checks those on every page in both archives.
 import type { Damage } from '../../archive/records.js';
-import { RunError } from '../../errors.js';
+import { RunError, unlessOverLimit } from '../../errors.js';
 import { keyOf } from '../../extract/affected-pages.js';
 import { isFields } from '../../extract/values.js';
 import type { Json } from '../../json.js';
 import type { Value } from '../../sinks/sink.js';
 import type { ProcessorRule, ProcessorSpec } from '../../task/extract-task.js';
 import { SamplePage } from '../learn/sample.js';
-import { type Case, isSame, leavesOf, partOf } from './agreement.js';
-import { type OldPage, openReader, type Pages, pagesOf, readOldPages, unlessOverLimit } from './archives.js';
+import { type Case, isSame, leavesOf, narrowedTo, partOf } from './agreement.js';
+import { type OldPage, openReader, type Pages, pagesOf, readOldPages } from './archives.js';
 import { repairExpression } from './expression.js';
 import { PagePicker, type Pair } from './page-picker.js';
 import { repairPatterns } from './patterns.js';
@@ -45,11 +45,8 @@ export interface RepairInput {
 
 /** What a rule's processor has that can be repaired. */
 export function repairableOf(processor: ProcessorSpec): Json | undefined {
-  return processor.type === 'jhql'
-    ? processor.expression
-    : processor.type === 'regexp'
-      ? processor.patterns
-      : undefined;
+  if (processor.type === 'jhql') return processor.expression;
+  return processor.type === 'regexp' ? processor.patterns : undefined;
 }
 
 /** Throws RunError when the archives give nothing to compare. */
@@ -135,14 +132,8 @@ async function examine(rule: ProcessorRule, cases: Case[], timeZone: string | un
       .flatMap(Object.keys),
   );
   return [...names].map((name) => {
-    const own = cases.map((one) => ({ ...one, expected: partOf(one.expected, [name]) }));
-    return {
-      keys: [name],
-      status: statusOfKept(
-        own,
-        now.map((value) => partOf(value, [name])),
-      ),
-    };
+    const values = now.map((value) => partOf(value, [name]));
+    return { keys: [name], status: statusOfKept(narrowedTo(cases, [name]), values) };
   });
 }
 

@@ -7,10 +7,10 @@ import { longForm } from '../learn/lists.js';
 import { locate } from '../learn/locate.js';
 import { cheapest, share, spread } from '../learn/ranking.js';
 import { expressionOf, needsShown } from '../learn/readings.js';
-import { type SampleScope, valuesIn } from '../learn/sample.js';
+import type { SampleScope } from '../learn/sample.js';
 import { selectorOf } from '../learn/steps.js';
 import type { ValueType } from '../learn/wanted.js';
-import { amountOf, type Case } from './agreement.js';
+import { amountOf, type Case, valuesFor } from './agreement.js';
 import { type Trace, tracesOf, wantedOf } from './traces.js';
 import { bestOption, failingCases, type Option, type Status, statusOfKept } from './verdict.js';
 
@@ -21,16 +21,15 @@ const MAX_PROPOSALS = 200;
 const MAX_LAYOUTS = 3;
 
 export function repairScalar(expression: Json, cases: Case[], name: string): { expression: Json; status: Status } {
-  const scopes = cases.map(({ scope }) => scope);
   const type = longForm(expression)._type as ValueType;
   let repaired = expression;
   // A site may have several layouts at once. Each further round is for the pages that the rules so far leave empty.
   for (let round = 0; round < MAX_LAYOUTS; round++) {
-    const now = valuesIn(repaired, scopes);
+    const now = valuesFor(repaired, cases);
     const failing = failingCases(cases, now).filter((one) => round === 0 || isEmpty(now[cases.indexOf(one)]));
     const proposals = spread(failing, TEACHING_CASES).flatMap((one) => proposalsFor(expression, one, name, type));
     const options = cheapest(proposals, MAX_PROPOSALS, ({ rule }) => JSON.stringify(rule)).flatMap((proposal) => {
-      const values = valuesIn(proposal.rule, scopes);
+      const values = valuesFor(proposal.rule, cases);
       const alone = { ...proposal, values };
       if (now.every(isEmpty)) return [alone];
       const either = values.map((value, index) => (isEmpty(now[index]) ? value : now[index]));
@@ -73,7 +72,7 @@ function proposalsFor(old: Json, one: Case, name: string, type: ValueType): Prop
     .slice(0, 50)
     .flatMap((candidate) => {
       const { expression, cost, path, reading, spot } = candidate;
-      const isKin = (spot as Trace).isKin ?? false;
+      const { isKin } = spot as Trace;
       const moved = typeof old === 'string' ? `${type}:${selectorOf(path)}` : { ...own, value: selectorOf(path) };
       const reread = inStyleOf(old, expressionOf(reading, own.value as string));
       const isShown = type === 'text' && !reading.properties.grep && needsShown(scope.sample, spot);
@@ -91,7 +90,7 @@ function proposalsFor(old: Json, one: Case, name: string, type: ValueType): Prop
   return [
     ...fromTree,
     ...grouped.map((candidate) => groupedInt(old, candidate)),
-    ...fromJson.map((place) => ({ rule: inStyleOf(old, jsonRule(place)), cost: 3, isKin: false })),
+    ...fromJson.map((place) => ({ rule: inStyleOf(old, jsonRule(place)), cost: 3 })),
   ];
 }
 
@@ -103,7 +102,7 @@ function stillMatches({ sample, node }: SampleScope, selector: string, target: n
 function groupedInt(old: Json, { path, reading, spot, cost }: Candidate): Proposal {
   const value = `translate(${path.xpath}, '${spot.number?.separator === ',' ? '.' : ','}', '')`;
   const rule = inStyleOf(old, { _type: 'int', value, grep: reading.properties.grep ?? '(\\d+)' });
-  return { rule, cost: cost + 0.8, isKin: (spot as Trace).isKin ?? false };
+  return { rule, cost: cost + 0.8, isKin: (spot as Trace).isKin };
 }
 
 /** The learned rule with the old one's options, and in its long form if it had that. */

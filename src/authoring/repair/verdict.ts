@@ -1,7 +1,7 @@
 // Whether a field is broken, and which new rule, if any, the pages bear out.
 import { isEmpty } from '../../extract/values.js';
 import type { Value } from '../../sinks/sink.js';
-import { cheapest, mean, share } from '../learn/ranking.js';
+import { cheapestOf, mean, share } from '../learn/ranking.js';
 import { agreement, amountOf, type Case, CHANGED, isSame, leavesOf, meanAgreement } from './agreement.js';
 
 /** `changed`: the rule still finds values, but other ones. `unused`: it found none in the old pages. */
@@ -19,7 +19,7 @@ export interface Option<Rule> {
   /** What it gives in each case. */
   values: Value[];
   /** It has the old value's label, or is named like the field. */
-  isKin: boolean;
+  isKin?: boolean;
 }
 
 /** Fewer differences than this are edits to the pages, not to the layout. */
@@ -58,13 +58,7 @@ export function bestOption<Rule>(cases: Case[], now: Value[], options: Option<Ru
   const isBorneOut = ({ values, isKin }: Option<Rule>): boolean => {
     const found = inFailing(values);
     if (isConstant(found) && !isConstant(expected)) return false;
-    if (
-      share(
-        expected.map((value, index) => isSame(value, found[index])),
-        Boolean,
-      ) >= 0.6
-    )
-      return true;
+    if (share([...expected.keys()], (index) => isSame(expected[index], found[index])) >= 0.6) return true;
     const level = meanAgreement(failing, found);
     if (!isLost) return level > CHANGED && level > meanAgreement(failing, inFailing(now)) + 0.2;
     if (amountOf(expected[0]) === undefined) return level >= 0.5;
@@ -78,7 +72,7 @@ export function bestOption<Rule>(cases: Case[], now: Value[], options: Option<Ru
     const cost = option.cost + unequal - AGREEMENT_WORTH * merit;
     return level > current ? [{ ...option, cost }] : [];
   });
-  return cheapest(judged, 1).at(0);
+  return cheapestOf(judged);
 }
 
 /** Counts that have grown are still near the old ones, and in nearly the same order from page to page. */

@@ -1,5 +1,5 @@
 // Fetches what a rendered page asks for through the crawl's own client.
-import { getPublicSuffix } from 'tough-cookie';
+import { domainOf } from '../../http/domain.js';
 import { HttpError, type HttpRequest, type HttpResponse } from '../../http/exchange.js';
 import { originOf } from '../../http/url.js';
 import type { HostGate } from '../fetch/host-gate.js';
@@ -34,7 +34,7 @@ export class Resources {
       throw new HttpError('render', 'robots.txt forbids it', false);
     // A page must not act with what the crawl holds for other sites.
     const anonymous = request.anonymous || page.anonymous || originOf(request.url) !== originOf(page.url);
-    const withoutCookies = siteOf(request.url) !== siteOf(page.url);
+    const withoutCookies = domainOf(new URL(request.url)) !== domainOf(new URL(page.url));
     return this.gate.fetch(
       { ...request, anonymous },
       { inMemory: true, signal, withoutCookies, bodyEncoding: 'latin1' },
@@ -69,9 +69,4 @@ export class Resources {
     this.cache.set(key, { arrival: kept, expiresAt: Date.now() + CACHE_MS });
     return arrival;
   }
-}
-
-function siteOf(url: string): string {
-  const { hostname } = new URL(url);
-  return getPublicSuffix(hostname, { allowSpecialUseDomain: true, ignoreError: true }) ?? hostname;
 }

@@ -14,37 +14,33 @@ export class SharedCookies {
     private readonly context: BrowserContext,
   ) {}
 
-  lend(url: string): Promise<void> {
-    return this.oneAtATime(() => this.copyToBrowser(url));
+  copyToBrowser(url: string): Promise<void> {
+    return this.oneAtATime(async () => {
+      for (const { name, value, domain: host, hostOnly, path, secure } of this.jar.visibleTo(url)) {
+        const cookie = { name, value, domain: `${hostOnly ? '' : '.'}${host}`, path, secure };
+        if (!this.note(cookie)) continue;
+        // The jar takes some that the browser does not.
+        await this.context.addCookies([cookie]).catch(() => {});
+      }
+    });
   }
 
   /** Takes in those that scripts have set. */
-  collect(): Promise<void> {
-    return this.oneAtATime(() => this.copyToJar());
-  }
-
-  private async copyToBrowser(url: string): Promise<void> {
-    for (const { name, value, domain: host, hostOnly, path, secure } of this.jar.visibleTo(url)) {
-      const cookie = { name, value, domain: `${hostOnly ? '' : '.'}${host}`, path, secure };
-      if (!this.note(cookie)) continue;
-      // The jar takes some that the browser does not.
-      await this.context.addCookies([cookie]).catch(() => {});
-    }
-  }
-
-  private async copyToJar(): Promise<void> {
-    for (const cookie of await this.context.cookies()) {
-      if (!this.note(cookie)) continue;
-      const { name, value, domain, path, secure, expires } = cookie;
-      const attributes = [
-        `Path=${path}`,
-        domain.startsWith('.') && `Domain=${domain}`,
-        secure && 'Secure',
-        expires > 0 && `Expires=${new Date(expires * 1000).toUTCString()}`,
-      ];
-      const url = `https://${domain.replace(/^\./, '')}/`;
-      this.jar.store(url, [`${name}=${value}`, ...attributes.filter(Boolean)].join('; '));
-    }
+  copyToJar(): Promise<void> {
+    return this.oneAtATime(async () => {
+      for (const cookie of await this.context.cookies()) {
+        if (!this.note(cookie)) continue;
+        const { name, value, domain, path, secure, expires } = cookie;
+        const attributes = [
+          `Path=${path}`,
+          domain.startsWith('.') && `Domain=${domain}`,
+          secure && 'Secure',
+          expires > 0 && `Expires=${new Date(expires * 1000).toUTCString()}`,
+        ];
+        const url = `https://${domain.replace(/^\./, '')}/`;
+        this.jar.store(url, [`${name}=${value}`, ...attributes.filter(Boolean)].join('; '));
+      }
+    });
   }
 
   /** Whether the cookie is news. */

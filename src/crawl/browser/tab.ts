@@ -114,9 +114,8 @@ export class Tab {
       onLeave,
       onFailure,
     });
-    traffic.roams = login !== undefined;
     Object.assign(this, { traffic, cookies });
-    await cookies?.lend(request.url);
+    await cookies?.copyToBrowser(request.url);
     await context.route('**', (route) => traffic.answer(route));
     // Unlike `goto`, this wait outlasts a form that replaces the page as it loads.
     await page.goto(request.url, { waitUntil: 'commit' });
@@ -183,7 +182,7 @@ export class Tab {
   }
 
   private async close(context: BrowserContext): Promise<void> {
-    await this.cookies?.collect().catch(() => {});
+    await this.cookies?.copyToJar().catch(() => {});
     await context.close();
   }
 }

@@ -30,7 +30,7 @@ export interface TrafficParts {
   /** Absent when the crawl keeps no cookies. */
   cookies?: SharedCookies;
   maxBytes: number;
-  isLogin?: boolean;
+  isLogin: boolean;
   /** The page wants to be replaced by another, or by itself. */
   onLeave(url: string): void;
   /** The page cannot be trusted to be whole. */
@@ -41,7 +41,7 @@ export class Traffic {
   /** The first request that was refused or failed, as a clue to why a page stays empty. */
   firstProblem?: string;
   /** While steps are taken, the tab goes wherever they lead. */
-  roams = false;
+  roams: boolean;
   /** The page that the tab shows. */
   private shown: HttpRequest;
   private readonly ended = new AbortController();
@@ -54,6 +54,7 @@ export class Traffic {
 
   constructor(private readonly parts: TrafficParts) {
     this.shown = parts.request;
+    this.roams = parts.isLogin;
     setMaxListeners(0, this.ended.signal);
   }
 
@@ -117,7 +118,7 @@ export class Traffic {
     const { request: page, resources, cookies, onLeave, isLogin } = this.parts;
     const most = this.roams ? MAX_REDIRECTS : MAX_SUBMISSIONS;
     if (++this.submissions > most) throw new HttpError('render', `the page posts its form over ${most} times`, false);
-    await cookies?.collect();
+    await cookies?.copyToJar();
     // A login may pass through other sites, each of which needs its own cookies.
     const anonymous = page.anonymous || originOf(request.url) !== originOf(page.url);
     const shown = isLogin || (this.roams && request.method === 'GET') ? { url: request.url, anonymous } : { ...page };
@@ -142,7 +143,7 @@ export class Traffic {
       );
     }
     this.shown = shown;
-    await cookies?.lend(request.url);
+    await cookies?.copyToBrowser(request.url);
     return forBrowser(response);
   }
 
@@ -152,7 +153,7 @@ export class Traffic {
     if (++this.requests > MAX_REQUESTS) throw this.fail(`the page makes over ${MAX_REQUESTS} requests`, false);
     const request = outgoing(asked);
     const { signal } = this.ended;
-    await cookies?.collect();
+    await cookies?.copyToJar();
     const isShared = SHARED.has(asked.resourceType()) && request.method === 'GET';
     const fetching = isShared ? resources.fetchShared(request, page, signal) : resources.fetch(request, page, signal);
     const arrival = await fetching.catch((error) => {
@@ -164,7 +165,7 @@ export class Traffic {
     if (response.status >= 500 || response.status === 429) this.noteOutage(asked, `status ${response.status}`);
     this.bytes += response.body.length;
     if (this.bytes > maxBytes) throw this.fail(`the page loads over ${maxBytes} bytes (maxBodyBytes)`, false);
-    if (url !== request.url || response.headers['set-cookie'] !== undefined) await cookies?.lend(page.url);
+    if (url !== request.url || response.headers['set-cookie'] !== undefined) await cookies?.copyToBrowser(page.url);
     if (url === request.url) return forBrowser(response);
     if (!redirects.canShow(asked)) return forBrowser(inPlaceOf(request, arrival, page));
     return redirects.leadTo(url, forBrowser(response), forBrowser({ ...response, headers: firstHeaders }).headers);

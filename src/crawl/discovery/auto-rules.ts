@@ -16,6 +16,7 @@ import { fetchSample, sampleSite } from './sample-site.js';
 import { groupByShape } from './shapes.js';
 import { asFilterRule, type FoundSite } from './site-files.js';
 import type { SiteHealthWatch } from './site-health.js';
+import { withoutParams } from './survey.js';
 
 const PAGES_TO_SAMPLE = 40;
 /** A site gains sections that no broken rule gives away. */
@@ -64,7 +65,7 @@ export class AutoRules implements BuiltIn {
     const own = page.links.filter(({ url }) => this.isOwn(site, url));
     page.links = [...own, ...(isSeed ? starts : [])].map((link: HookedLink) => ({
       ...link,
-      url: withoutParams(link.url, ignored),
+      url: withoutParams(link.url, (name) => ignored?.test(name) ?? false),
       carried: { ...link.carried, ...carried },
     }));
   }
@@ -148,11 +149,4 @@ function coveredBy(rules: FoundSite['rules'], links: { url: string }[]): number 
   return [...new Set(links.map(({ url }) => url))].filter(
     (url) => (rules[set.match(url)]?.action ?? 'AVOID') !== 'AVOID',
   ).length;
-}
-
-function withoutParams(url: string, ignored: RegExp | undefined): string {
-  const [address, query] = url.split(/\?(.*)/s);
-  if (ignored === undefined || query === undefined) return url;
-  const kept = query.split('&').filter((parameter) => !ignored.test(parameter.split('=', 1)[0]));
-  return kept.length > 0 ? `${address}?${kept.join('&')}` : address;
 }

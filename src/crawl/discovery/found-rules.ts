@@ -2,13 +2,13 @@
 // match gives that one's index, so the task stays the same however its sites change.
 
 import { groupBy } from '../../collections.js';
+import { domainOf } from '../../http/domain.js';
 import { trimOldest } from '../../http/trim-oldest.js';
 import { hostOf } from '../../http/url.js';
 import type { CrawlTask } from '../../task/crawl-task.js';
 import { RuleSet } from '../links/rules.js';
 import type { Download } from '../pages/download.js';
 import { asFilterRule, type FoundRule, type FoundSite, readSites, writeSite } from './site-files.js';
-import { domainOf } from './survey.js';
 
 const MAX_HOSTS = 50_000;
 
@@ -33,11 +33,14 @@ export class FoundRules {
   /** The index of the task's rule that does what the found one says, or -1. */
   match(url: string): number {
     const domain = this.domainOf(url);
-    this.byDomain ??= groupBy([...this.sites.values()], ({ home }) => this.domainOf(home));
-    const rules = this.compiled.has(domain) ? [] : this.byDomain.get(domain)?.flatMap((site) => site.rules);
-    if (rules === undefined) return -1;
-    const compiled = this.compiled.get(domain) ?? { rules, set: new RuleSet(rules.map(asFilterRule)) };
-    this.compiled.set(domain, compiled);
+    let compiled = this.compiled.get(domain);
+    if (compiled === undefined) {
+      this.byDomain ??= groupBy([...this.sites.values()], ({ home }) => this.domainOf(home));
+      const rules = this.byDomain.get(domain)?.flatMap((site) => site.rules);
+      if (rules === undefined) return -1;
+      compiled = { rules, set: new RuleSet(rules.map(asFilterRule)) };
+      this.compiled.set(domain, compiled);
+    }
     const found = compiled.rules[compiled.set.match(url)];
     return this.task.rules.findIndex(
       ({ auto, action, linksWithin }) => auto && action === found?.action && linksWithin === found.linksWithin,

@@ -22,9 +22,7 @@ export function isLinkedSite(survey: Survey): boolean {
   return named.some(({ role }) => role === 'both') || survey.start.anchors.some(({ purpose }) => purpose === 'index');
 }
 
-/** Undefined for a site of another kind. */
-export function linkedSiteRules(survey: Survey): ProposedRule[] | undefined {
-  if (!isLinkedSite(survey)) return undefined;
+export function linkedSiteRules(survey: Survey): ProposedRule[] {
   const shapes = castShapes(survey);
   const found = urlsOf(shapes.filter(isNamed));
   // A new wiki's front page may link to nothing.

@@ -3,7 +3,7 @@
 import { groupBy } from '../../collections.js';
 import { escapeForRule } from '../../escape-regex.js';
 import type { CastShape, Role } from './roles.js';
-import { isWild, keyOf, type Part, varies } from './shapes.js';
+import { isWild, keyOf, type Part, varies, withAnyName } from './shapes.js';
 import { namesList } from './vocabulary.js';
 
 /** More words than this in one place are names, of which the site has others. */
@@ -33,9 +33,7 @@ export function proposeRules(shapes: CastShape[]): ProposedRule[] {
     if (takes && shape.urls.every(matcherOf(taker))) taker.urls.push(...shape.urls);
     else kept.push({ ...shape, urls: [...shape.urls] });
   }
-  return kept.reverse().map(({ role, paging, parts, urls }) => {
-    return { role, paging, urls, pattern: patternOf(parts) };
-  });
+  return kept.reverse().map(({ role, paging, parts, urls }) => ({ role, paging, urls, pattern: patternOf(parts) }));
 }
 
 function covers(wider: Role, narrower: Role): boolean {
@@ -71,10 +69,6 @@ function withChoices(shape: CastShape, at: number, words: Set<string>): CastShap
     parts: shape.parts.with(at, { ...shape.parts[at], kind: 'word', source }),
     values: shape.values.with(at, words),
   };
-}
-
-function withAnyName(shape: CastShape, at: number): CastShape {
-  return { ...shape, parts: shape.parts.with(at, { ...shape.parts[at], kind: 'name', source: '' }) };
 }
 
 /** One list with a slug for a name, such as /world-news/, says nothing of other slugs. */

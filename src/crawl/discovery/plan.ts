@@ -1,7 +1,7 @@
 // From a sample of a site to what a crawl of it needs.
 import { escapeForRule } from '../../escape-regex.js';
 import { withoutSessionIds } from '../../http/session-ids.js';
-import { linkedSiteRules } from './linked-site.js';
+import { isLinkedSite, linkedSiteRules } from './linked-site.js';
 import { type ProposedRule, proposeRules } from './patterns.js';
 import { castShapes } from './roles.js';
 import type { Survey } from './survey.js';
@@ -57,7 +57,7 @@ function instantsOf(url: string, { listings, modified }: Survey): number[] {
 
 /** There is always a rule that stores, so that the task runs. */
 function rulesFor(survey: Survey): { rules: ProposedRule[]; notes: string[] } {
-  const rules = linkedSiteRules(survey) ?? proposeRules(castShapes(survey));
+  const rules = isLinkedSite(survey) ? linkedSiteRules(survey) : proposeRules(castShapes(survey));
   if (rules.some(({ role }) => role !== 'list')) return { rules, notes: [] };
   if (rules.length > 0) {
     const note = 'No detail pages were found, so the task stores the lists themselves.';

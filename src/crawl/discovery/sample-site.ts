@@ -1,6 +1,6 @@
 // Fetches a few pages of each shape, one at a time, choosing each by what the earlier ones showed.
 import { backOff } from '../../backoff.js';
-import { LimitError } from '../../errors.js';
+import { unlessOverLimit } from '../../errors.js';
 import { describeNotice, signsOf } from '../../html/notices/signs.js';
 import { parseXml } from '../../html/parse-xml.js';
 import { decodeText } from '../../http/charset.js';
@@ -58,12 +58,7 @@ export async function sampleSite(start: PageDigest, source: SampleSource, option
     const isAllowed = (url: string): boolean =>
       isSafe(url) && survey.isOnSite(new URL(url)) && (source.isAllowed?.(url) ?? true);
     const sample = isOver() ? '' : await fetchSample(asked, { ...source, isAllowed });
-    try {
-      return typeof sample === 'string' ? undefined : as(sample);
-    } catch (error) {
-      if (error instanceof LimitError) return undefined;
-      throw error;
-    }
+    return typeof sample === 'string' ? undefined : unlessOverLimit(() => as(sample));
   };
   const readPage = (asked: string): Promise<PageDigest | undefined> =>
     read(asked, ({ url, type, body, modifiedAt }) => {

@@ -95,13 +95,11 @@ function withNames(shapes: Shape[], at: number): Shape[] {
   const candidates = shapes.filter((shape) => mayBeName(shape, at));
   const families = [...groupBy(candidates, ({ parts }) => keyOf(parts, at)).values()];
   const named = new Set(families.filter(({ length }) => length >= LEAST_SIBLINGS).flat());
-  return shapes.map((shape) => {
-    if (!named.has(shape)) return shape;
-    return {
-      ...shape,
-      parts: shape.parts.map((part, index) => (index === at ? { ...part, kind: 'name', source: '' } : part)),
-    };
-  });
+  return shapes.map((shape) => (named.has(shape) ? withAnyName(shape, at) : shape));
+}
+
+export function withAnyName<Given extends Shape>(shape: Given, at: number): Given {
+  return { ...shape, parts: shape.parts.with(at, { ...shape.parts[at], kind: 'name', source: '' }) };
 }
 
 function mayBeName({ parts, urls, values }: Shape, at: number): boolean {

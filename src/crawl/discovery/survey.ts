@@ -1,5 +1,5 @@
 // What is known of a site so far, and which page would add most to that.
-import { getPublicSuffix } from 'tough-cookie';
+import { domainOf } from '../../http/domain.js';
 import { withoutSessionIds } from '../../http/session-ids.js';
 import type { SitemapEntry } from '../sitemaps/entries.js';
 import type { Anchor, PageDigest } from './page-digest.js';
@@ -148,22 +148,20 @@ export class Survey {
     return (isFront || hostname === this.seed.hostname) && pathname.startsWith(this.folder);
   }
 
-  plain(linked: string): string {
+  private plain(linked: string): string {
     const url = withoutSessionIds(linked);
     if (url !== linked)
       for (const [parameter, name] of linked.matchAll(/(?<=[?&;])([\w.]+)=[^?&;]*/g))
         if (!url.includes(parameter)) this.sessionParams.add(name);
-    const [path, query] = url.split(/\?(.*)/s);
-    if (query === undefined) return url;
-    const kept = query.split('&').filter((parameter) => {
-      const [name] = parameter.split('=', 1);
+    return withoutParams(url, (name) => {
       if (isTracking(name)) this.trackingParams.add(name.replace(/^utm_.*/i, 'utm_*'));
-      return !isTracking(name);
+      return isTracking(name);
     });
-    return kept.length === 0 ? path : `${path}?${kept.join('&')}`;
   }
 }
 
-export function domainOf({ hostname }: URL): string {
-  return getPublicSuffix(hostname, { allowSpecialUseDomain: true, ignoreError: true }) ?? hostname;
+export function withoutParams(url: string, isDropped: (name: string) => boolean): string {
+  const [address, query] = url.split(/\?(.*)/s);
+  const kept = query?.split('&').filter((parameter) => !isDropped(parameter.split('=', 1)[0])) ?? [];
+  return kept.length > 0 ? `${address}?${kept.join('&')}` : address;
 }

@@ -3,10 +3,9 @@ import { readIsoDate } from '../../dates/iso.js';
 import { findDates } from '../../dates/read-date.js';
 import { openTimeZone } from '../../dates/time-zone.js';
 import { toDate } from '../../dates/written-date.js';
-import { HOUR_MS } from '../../time.js';
+import { HOUR_MS, MINUTE_MS } from '../../time.js';
 import type { PageDigest } from './page-digest.js';
 
-const MINUTE_MS = 60_000;
 const OFFSET_STEP_MS = 15 * MINUTE_MS;
 /** Of the zones that agree with a site, the first here has the most people. */
 const POPULOUS = `UTC Asia/Shanghai Asia/Kolkata America/New_York America/Chicago America/Denver America/Los_Angeles

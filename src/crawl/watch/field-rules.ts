@@ -3,6 +3,7 @@
 
 import { readFileSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
+import { isFields } from '../../extract/values.js';
 import type { Json } from '../../json.js';
 import { digestOf } from '../../state/state-dir.js';
 import type { PluginSpec } from '../../task/common-specs.js';
@@ -47,7 +48,7 @@ function definitionOf(processor: ProcessorSpec, field: string): unknown {
 
 /** The expression without the other fields. */
 function partFor(expression: Json, field: string): unknown {
-  if (typeof expression !== 'object' || expression === null || Array.isArray(expression)) return expression;
+  if (!isFields(expression)) return expression;
   if (!('_type' in expression)) return Object.hasOwn(expression, field) ? expression[field] : expression;
   return 'select' in expression ? { ...expression, select: partFor(expression.select, field) } : expression;
 }

@@ -76,10 +76,10 @@ export class Notifier {
 
   private async sendRound(isLast: boolean): Promise<void> {
     const { signal: stop = this.closing.signal, logger } = this.context;
+    const notices = await this.notices();
     const ending = new AbortController();
     const timer = setTimeout(() => ending.abort(), ROUND_MS);
     const signal = AbortSignal.any([stop, this.closing.signal, ending.signal]);
-    const notices = await this.notices();
     this.report.reason = undefined;
     try {
       for await (const message of this.messages(notices, isLast)) {

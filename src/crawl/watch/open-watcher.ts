@@ -23,7 +23,7 @@ interface Parts extends Pick<LinkWatchParts, 'history' | 'admission' | 'finder' 
 }
 
 export async function openWatcher(spec: WatchSpec, context: RunContext, parts: Parts): Promise<Watcher> {
-  const { task, journal, shared } = context;
+  const { task, whole, journal, shared } = context;
   const { history, admission, extraction, keyed } = parts;
   const records = history.records as RunRecords;
   const recheck = task.recrawl || context.recheck === true || recall<boolean>(journal, 'recheck') === true;
@@ -32,28 +32,9 @@ export async function openWatcher(spec: WatchSpec, context: RunContext, parts: P
   const scope = crawlScope({ ...task, ...NO_STARTS }).id;
   const feed = await ChangeFeed.open(spec, context, records);
   const reader = await RowReader.open(spec, context, extraction);
-  const rows = new RowWatch({
-    reader,
-    labels: new RowLabels(spec, records),
-    records,
-    feed,
-    keyed,
-    task: context.whole.name,
-  });
+  const rows = new RowWatch({ reader, labels: new RowLabels(spec, records), records, feed, keyed, task: whole.name });
   const links = new LinkWatch({ ...parts, records, scope, recheck, maxDepth: task.maxDepth ?? Infinity });
-  return new Watcher(
-    {
-      history,
-      records,
-      admission,
-      links,
-      rows,
-      intervals: spec,
-      scope,
-      recheck,
-      retrying: context.record.retrying || shared?.retrying === true,
-    },
-    feed,
-    reader.extraction,
-  );
+  const retrying = context.record.retrying || shared?.retrying === true;
+  const own = { history, records, admission, links, rows, intervals: spec, scope, recheck, retrying };
+  return new Watcher(own, feed, reader.extraction);
 }

@@ -171,14 +171,8 @@ export class Watcher implements PageHistory<Judgement> {
     const walk = paged ? { since: records.run, tail: tail ? true : undefined } : undefined;
     const request = history.requestOf({ ...visit, walk }, lease.depth, plan.ruleIndex);
     const update = rows && this.parts.rows.write(rows.judged);
-    const event: WatchEvent = {
-      type: 'watched',
-      request,
-      watched,
-      dueAt: this.dueAt(visit, watched),
-      sighting,
-      stored,
-    };
+    const dueAt = this.dueAt(visit, watched);
+    const event: WatchEvent = { type: 'watched', request, watched, dueAt, sighting, stored };
     const waiting = rows?.judged.filter((row) => row.waiting) ?? [];
     if (waiting.length === 0) {
       records.push(key, { ...event, update });
@@ -186,7 +180,7 @@ export class Watcher implements PageHistory<Judgement> {
     }
     this.waiting.set(key, { visit, event, rows: waiting, isNew: !earlier?.unsure });
     // If this sitting is killed, the next run judges the page.
-    records.push(key, { ...event, update, watched: { ...watched, unsure: true }, dueAt: event.dueAt && at });
+    records.push(key, { ...event, update, watched: { ...watched, unsure: true }, dueAt: dueAt && at });
   }
 
   /** Judges the rows that have lost one value. Call it after a finished run's last page, and before its last commit. */

@@ -18,8 +18,6 @@ const MESSAGES: Partial<Record<ReturnType<typeof printParseErrorCode>, string>> 
   InvalidUnicode: BACKSLASH,
 };
 
-export const startsAsJson = (text: string): boolean => /^\s*(?:\{\s*"|\/[/*])/.test(text);
-
 /** The value that `text` starts with, as far as it can be read. Comments and trailing commas are let through. */
 export function jsonTree(text: string, errors: ParseError[] = []): Node | undefined {
   // Text pasted from a web page is laid out with no-break spaces.

@@ -12,12 +12,12 @@ export interface BeanClass {
 }
 
 /** In `properties`, `springName=path` renames; a bare name is the same in both spellings. */
-function bean(fits: string, properties: string, more: Partial<BeanClass> = {}): BeanClass {
+function bean(fits: string, properties: string, type?: string): BeanClass {
   const pairs = (properties.match(/\S+/g) ?? []).map((word): [string, string] => {
     const [name, path = name] = word.split('=');
     return [name, path];
   });
-  return { fits: fits.split(' '), properties: new Map(pairs), ...more };
+  return { fits: fits.split(' '), properties: new Map(pairs), type };
 }
 
 const TASK = 'name=/name timeZone=/timeZone s3=/s3';
@@ -41,23 +41,21 @@ const FILTER_RULE = `
 const MYSQL = bean(
   DATA_SOURCE,
   'url URL=url serverName=host port portNumber=port user password databaseName=database useSSL=tls allowPublicKeyRetrieval',
-  {
-    type: 'mysql',
-  },
+  'mysql',
 );
 
 const POSTGRES = bean(
   DATA_SOURCE,
   'url URL=url serverName=host portNumber=port user password databaseName=database ssl=tls currentSchema=schema',
-  { type: 'postgres' },
+  'postgres',
 );
 
 const OURS: Record<string, BeanClass> = {
   'crawler.Crawler': bean('crawler', `${CRAWLER} ${TASK} watch=/watch`),
   'crawler.Watch': bean('watch', 'key ignore minInterval maxInterval sinks queries notify reposts'),
   'crawler.Query': bean('queries', 'query any all not fields'),
-  'crawler.Webhook': bean('notify', `url format secret ${CHANNEL}`, { type: 'webhook' }),
-  'crawler.Mail': bean('notify', `to smtp password from ${CHANNEL}`, { type: 'mail' }),
+  'crawler.Webhook': bean('notify', `url format secret ${CHANNEL}`, 'webhook'),
+  'crawler.Mail': bean('notify', `to smtp password from ${CHANNEL}`, 'mail'),
   'crawler.S3': bean('s3', 'endpoint region accessKey secretKey sessionToken'),
   'crawler.Seed': bean('initialUrls', `url ${REQUEST}`),
   'crawler.FilterRule': bean('filterRules', `${FILTER_RULE} ${REQUEST}`),
@@ -65,48 +63,45 @@ const OURS: Record<string, BeanClass> = {
   'crawler.SiteConfig': bean('siteConfigs', 'host fetchDelay maxPerHost'),
   'crawler.TimeFormat': bean('timeFormat', 'standard aimStoreFormat aimFollowFormat begin end'),
   'crawler.CrawlHistory': bean('crawlHistory topicCrawlHistory', 'dataSource tableName bufferSize'),
-  'crawler.BasicAuth': bean('auth', 'user password', { type: 'basic' }),
-  'crawler.BearerAuth': bean('auth', 'token', { type: 'bearer' }),
+  'crawler.BasicAuth': bean('auth', 'user password', 'basic'),
+  'crawler.BearerAuth': bean('auth', 'token', 'bearer'),
   'crawler.FormLogin': bean('login', 'url fields form steps loggedOut'),
   'crawler.BrowserStep': bean('steps', 'scroll click clickWhile fill waitFor waitMs max on'),
   'reporter.PDFReporter': bean('pdfReporter', 'title site baseDir font'),
-  'pagesavers.PageStorePageSaver': bean('pageListeners', 'baseDir taskName', { type: 'pages' }),
-  'pagesavers.WarcPageSaver': bean('pageListeners', 'baseDir taskName maxFileBytes', { type: 'warc' }),
-  'pagesavers.FileSystemPageSaver': bean('pageListeners', 'baseDir', { type: 'files' }),
+  'pagesavers.PageStorePageSaver': bean('pageListeners', 'baseDir taskName', 'pages'),
+  'pagesavers.WarcPageSaver': bean('pageListeners', 'baseDir taskName maxFileBytes', 'warc'),
+  'pagesavers.FileSystemPageSaver': bean('pageListeners', 'baseDir', 'files'),
   'bloomfilter.BloomFilterInit': bean('bloomFilterInit', 'crawlHistory=history elementCount falsePositive bloomPath'),
   'extractor.Extractor': bean(
     'extractor',
     `source sink=sinks sinks processorRules=rules pipelines standardFields reportPerProcess ${TASK}`,
   ),
-  'extractor.UrlProcessorRule': bean('processorRules', 'urlPattern=pattern dbName=table processor also keyColumns', {
+  'extractor.UrlProcessorRule': {
+    ...bean('processorRules', 'urlPattern=pattern dbName=table processor also keyColumns'),
     requires: 'urlPattern',
-  }),
+  },
   'extractor.ForAllProcessorRule': bean('processorRules', 'dbName=table processor also keyColumns'),
-  'extractor.source.PageStoreSource': bean('source', 'path=paths files=paths', { type: 'pages' }),
-  'extractor.source.WarcSource': bean('source', 'path=paths files=paths warcMimetype httpMimetype', { type: 'warc' }),
-  'extractor.processor.JhqlProcessor': bean('processor', 'expression stripScripts stripScript=stripScripts', {
-    type: 'jhql',
-  }),
-  'extractor.processor.RegexpProcessor': bean('processor', 'patterns rawFields', { type: 'regexp' }),
-  'extractor.processor.IdentityProcessor': bean('processor', '', { type: 'identity' }),
-  'extractor.processor.ArticleProcessor': bean('processor', 'format joinPages', { type: 'article' }),
-  'extractor.processor.ThreadProcessor': bean('processor', 'format joinPages', { type: 'thread' }),
-  'extractor.processor.ItemsProcessor': bean('processor', '', { type: 'items' }),
-  'extractor.processor.PdfProcessor': bean('processor', '', { type: 'pdf' }),
-  'extractor.processor.CsvProcessor': bean('processor', 'delimiter', { type: 'csv' }),
-  'extractor.sink.SystemOutSink': bean(SINK, '', { type: 'stdout' }),
-  'extractor.sink.JsonLinesSink': bean(SINK, 'path append', { type: 'jsonl' }),
-  'extractor.sink.CsvSink': bean(SINK, 'path append', { type: 'csv' }),
-  'extractor.sink.ExcelSink': bean(SINK, 'path append', { type: 'xlsx' }),
-  'extractor.sink.ParquetSink': bean(SINK, 'path append', { type: 'parquet' }),
-  'extractor.sink.SqlSink': bean(SINK, 'dataSource dataStore=dataSource keyColumns batchSize tablePerRun', {
-    type: 'sql',
-  }),
-  'extractor.sink.HttpSink': bean(SINK, 'url headers batchSize retries', { type: 'http' }),
-  'extractor.sink.MongoSink': bean(SINK, 'url password keyColumns', { type: 'mongodb' }),
-  'extractor.sink.OpenSearchSink': bean(SINK, 'url headers index keyColumns', { type: 'opensearch' }),
-  'extractor.sink.ElasticsearchSink': bean(SINK, 'url headers index keyColumns', { type: 'elasticsearch' }),
-  'extractor.sink.KafkaSink': bean(SINK, 'url password keyColumns', { type: 'kafka' }),
+  'extractor.source.PageStoreSource': bean('source', 'path=paths files=paths', 'pages'),
+  'extractor.source.WarcSource': bean('source', 'path=paths files=paths warcMimetype httpMimetype', 'warc'),
+  'extractor.processor.JhqlProcessor': bean('processor', 'expression stripScripts stripScript=stripScripts', 'jhql'),
+  'extractor.processor.RegexpProcessor': bean('processor', 'patterns rawFields', 'regexp'),
+  'extractor.processor.IdentityProcessor': bean('processor', '', 'identity'),
+  'extractor.processor.ArticleProcessor': bean('processor', 'format joinPages', 'article'),
+  'extractor.processor.ThreadProcessor': bean('processor', 'format joinPages', 'thread'),
+  'extractor.processor.ItemsProcessor': bean('processor', '', 'items'),
+  'extractor.processor.PdfProcessor': bean('processor', '', 'pdf'),
+  'extractor.processor.CsvProcessor': bean('processor', 'delimiter', 'csv'),
+  'extractor.sink.SystemOutSink': bean(SINK, '', 'stdout'),
+  'extractor.sink.JsonLinesSink': bean(SINK, 'path append', 'jsonl'),
+  'extractor.sink.CsvSink': bean(SINK, 'path append', 'csv'),
+  'extractor.sink.ExcelSink': bean(SINK, 'path append', 'xlsx'),
+  'extractor.sink.ParquetSink': bean(SINK, 'path append', 'parquet'),
+  'extractor.sink.SqlSink': bean(SINK, 'dataSource dataStore=dataSource keyColumns batchSize tablePerRun', 'sql'),
+  'extractor.sink.HttpSink': bean(SINK, 'url headers batchSize retries', 'http'),
+  'extractor.sink.MongoSink': bean(SINK, 'url password keyColumns', 'mongodb'),
+  'extractor.sink.OpenSearchSink': bean(SINK, 'url headers index keyColumns', 'opensearch'),
+  'extractor.sink.ElasticsearchSink': bean(SINK, 'url headers index keyColumns', 'elasticsearch'),
+  'extractor.sink.KafkaSink': bean(SINK, 'url password keyColumns', 'kafka'),
 };
 
 export const BEAN_CLASSES = new Map<string, BeanClass>([
@@ -116,7 +111,7 @@ export const BEAN_CLASSES = new Map<string, BeanClass>([
   ['com.mysql.cj.jdbc.MysqlConnectionPoolDataSource', MYSQL],
   ['com.mysql.cj.jdbc.MysqlDataSource', MYSQL],
   ['org.postgresql.ds.PGSimpleDataSource', POSTGRES],
-  ['org.sqlite.SQLiteDataSource', bean(DATA_SOURCE, 'url=path', { type: 'sqlite' })],
+  ['org.sqlite.SQLiteDataSource', bean(DATA_SOURCE, 'url=path', 'sqlite')],
 ]);
 
 /** The properties that a plugin can be the value of. */

@@ -22,7 +22,8 @@ type Entries = Map<string, Written>;
 
 /** The value of a bean. */
 interface Instance extends Written {
-  bean?: { name: string; fits: string[] /** What it sets at the root of the task. */; shared: Entries };
+  /** `shared` is what it sets at the root of the task. */
+  bean?: { name: string; fits: string[]; shared: Entries };
 }
 
 export function readSpring(root: XmlElement, reading: LoadContext, allowImports: boolean): Written {
@@ -68,11 +69,8 @@ function interpret(bean: Bean, taskFile: string, reading: LoadContext): Instance
 function suggestClass(name: string): string {
   const known = [...BEAN_CLASSES.keys()];
   const simple = nearestName(simpleName(name), known.map(simpleName));
-  const nearest =
-    nearestName(
-      name,
-      known.filter((candidate) => simpleName(candidate) === simple),
-    ) ?? known.find((candidate) => simpleName(candidate) === simple);
+  const alike = known.filter((candidate) => simpleName(candidate) === simple);
+  const nearest = nearestName(name, alike) ?? alike.at(0);
   if (nearest) return `did you mean "${nearest}"?`;
   if (name.includes('Placeholder')) return 'remove it: ${NAME} is filled from -D NAME=VALUE and the environment';
   return 'use a class listed in docs/tasks.md, or the path of a JavaScript plugin';

@@ -80,7 +80,7 @@ const common = {
   name: text.optional().describe('Stands for it in logs. By default its kind.'),
   queries: nameList(text).default([]).describe('The queries whose matches it gets. By default all.'),
   unmatched: flag.default(false).describe('It also gets the changes that match no query.'),
-  changes: nameList(oneOf([...CHANGES]))
+  changes: nameList(oneOf(CHANGES))
     .default([...CHANGES])
     .describe('The kinds of change that it gets.'),
   digest: digest.default(false).describe('true for one message a run, or a length of time, such as 1d.'),
@@ -91,9 +91,7 @@ const longChannel = kinds({
     main: 'url',
     shape: {
       url: webhookUrl,
-      format: oneOf([...ALERT_FORMATS])
-        .optional()
-        .describe('By default what the URL shows.'),
+      format: oneOf(ALERT_FORMATS).optional().describe('By default what the URL shows.'),
       secret: text.optional().describe("A Feishu or DingTalk bot's signing secret."),
       ...common,
     },
@@ -131,7 +129,7 @@ export const channel = new Choice<NotifySpec, string | z.input<typeof longChanne
   },
 });
 
-/** Waiting messages are kept under a channel's name, so they still go out once its URL or password is mended. */
+/** Waiting messages are kept under a channel's name, so they still go out once its URL or password is corrected. */
 export function namedChannels(channels: NotifySpec[], queries: string[], issues: z.RefinementCtx): NotifySpec[] {
   const taken = new Set(channels.map(({ name }) => name));
   return channels.map((spec, index) => {

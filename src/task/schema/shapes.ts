@@ -198,11 +198,11 @@ export function kinds<const Table extends Record<string, Kind>>(table: Table): K
 }
 
 /** One of `names`, in any case. */
-export function oneOf<const Name extends string>(names: Name[]): Schema<Name, string> {
-  return new Leaf({ jsonSchema: { enum: names }, read: (value) => pick(value, names) });
+export function oneOf<const Name extends string>(names: readonly Name[]): Schema<Name, string> {
+  return new Leaf({ jsonSchema: { enum: [...names] }, read: (value) => pick(value, names) });
 }
 
-function pick<Name extends string>(value: unknown, names: Name[]): Name {
+function pick<Name extends string>(value: unknown, names: readonly Name[]): Name {
   const given = scalarText(value).trim();
   const fold = (text: string): string => text.toLowerCase().replace(/[-_ ]/g, '');
   const name = names.find((candidate) => fold(candidate) === fold(given));

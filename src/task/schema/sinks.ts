@@ -1,6 +1,7 @@
 import type { z } from 'zod/v3';
 import { UsageError } from '../../errors.js';
 import type { RowSink } from '../../extract/hooks.js';
+import { basicCredentials } from '../../http/proxy.js';
 import { isS3Url, parseS3Url } from '../../http/s3/address.js';
 import { sinkForFile, sinkOfObject } from '../../sinks/sink-for-file.js';
 import type { SinkSpec } from '../extract-task.js';
@@ -49,7 +50,7 @@ function hidePassword(sink: SinkSpec): SinkSpec {
   const url = new URL(sink.url);
   const login = takeCredentials(url);
   if (!login) return sink;
-  const authorization = `Basic ${Buffer.from(`${login.user}:${login.password}`).toString('base64')}`;
+  const authorization = basicCredentials(login.user, login.password);
   return { ...sink, url: url.href, headers: { authorization, ...sink.headers } };
 }
 

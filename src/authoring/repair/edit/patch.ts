@@ -1,6 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { isAbsolute, parse, relative, sep } from 'node:path';
-import { createTwoFilesPatch } from 'diff';
+import { createPatch } from 'diff';
 import type { TaskFileChange } from './task-files.js';
 
 /** The folder that a patch's paths start from: the working directory, or the root for files outside it. */
@@ -19,15 +19,7 @@ export function unifiedDiff(changes: TaskFileChange[]): Buffer {
     const path = relative(folder, realpathSync(file)).replaceAll(sep, '/');
     // A tab tells patch where a name with spaces ends.
     const header = ['--- a', '+++ b'].map((side) => `${side}/${path}${path.includes(' ') ? '\t' : ''}\n`).join('');
-    const patch = createTwoFilesPatch(
-      'a',
-      'b',
-      before.toString('latin1'),
-      after.toString('latin1'),
-      undefined,
-      undefined,
-      { context: 3 },
-    );
+    const patch = createPatch('', before.toString('latin1'), after.toString('latin1'), '', '', { context: 3 });
     return [Buffer.from(header), Buffer.from(patch.slice(patch.indexOf('@@')), 'latin1')];
   });
   return Buffer.concat(patches);

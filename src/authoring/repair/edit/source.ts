@@ -19,28 +19,28 @@ export interface Edit extends Span {
   text: string;
 }
 
-/** `unfill` gives a value as it is to be written, with placeholders. Undefined when the file cannot take the change. */
-export function editsFor(source: SourceNode, old: Json, now: Json, unfill: (value: Json) => Json): Edit[] | undefined {
+/** `respell` gives a value as it is to be written, with placeholders. Undefined when the file cannot take the change. */
+export function editsFor(source: SourceNode, old: Json, now: Json, respell: (value: Json) => Json): Edit[] | undefined {
   if (isEqual(old, now)) return [];
-  const parts = partEdits(source, old, now, unfill);
+  const parts = partEdits(source, old, now, respell);
   if (parts) return parts;
-  const text = source.write(unfill(now));
+  const text = source.write(respell(now));
   return text === undefined ? undefined : [{ start: source.start, end: source.end, text }];
 }
 
-function partEdits(source: SourceNode, old: Json, now: Json, unfill: (value: Json) => Json): Edit[] | undefined {
+function partEdits(source: SourceNode, old: Json, now: Json, respell: (value: Json) => Json): Edit[] | undefined {
   const { items, entries, add, remove } = source;
   let parts: (Edit[] | undefined)[];
   if (items && Array.isArray(old) && Array.isArray(now) && old.length === now.length) {
-    parts = items.map((item, index) => editsFor(item, old[index], now[index], unfill));
+    parts = items.map((item, index) => editsFor(item, old[index], now[index], respell));
   } else if (entries && isFields(old) && isFields(now) && old._type === now._type) {
     const [before, after] = [old, now] as Record<string, Json>[];
     parts = Object.keys({ ...before, ...after }).map((key) => {
       const entry = entries.get(key);
       if (!Object.hasOwn(after, key)) return entry && remove && [remove(key)];
-      if (entry) return editsFor(entry.value, before[key], after[key], unfill);
+      if (entry) return editsFor(entry.value, before[key], after[key], respell);
       // A key that YAML merged in from elsewhere is overridden here.
-      return isEqual(before[key], after[key]) ? [] : add && [add(key, unfill(after[key]))];
+      return isEqual(before[key], after[key]) ? [] : add && [add(key, respell(after[key]))];
     });
   } else return undefined;
   if (!parts.every((part) => part !== undefined)) return undefined;
@@ -100,10 +100,7 @@ export function lineSpan(text: string, line: number): Span {
 export function doubleQuoted(text: string, isUnicode: boolean): string {
   const unsafe = isUnicode ? /[\p{Cc}\p{Cf}\u2028\u2029]/gu : /[^ -~]/gu;
   const escaped = (character: string): string =>
-    character
-      .split('')
-      .map((unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`)
-      .join('');
+    character.replace(/./gs, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
   return JSON.stringify(text).replace(unsafe, escaped);
 }
 

@@ -2,11 +2,11 @@
 import { readFileSync } from 'node:fs';
 import { fileError, TaskError, UsageError } from '../../../errors.js';
 import type { Json } from '../../../json.js';
-import { readTaskFile } from '../../../task/decode.js';
+import { readTaskFile, syntaxOf } from '../../../task/decode.js';
 import type { ProcessorRule } from '../../../task/extract-task.js';
 import { readXml } from '../../../task/formats/xml.js';
-import { examineTask, type ParseOptions, parseTask } from '../../../task/load.js';
-import { fillPlaceholders } from '../../../task/placeholders.js';
+import { examineTask, type ParseOptions, parseTask, taskOf } from '../../../task/load.js';
+import { escapePlaceholders, fillPlaceholders } from '../../../task/placeholders.js';
 import { nodesAlong, toPlain, type Written } from '../../../task/written.js';
 import { repairableOf } from '../repair.js';
 import { type FileText, readFileText } from './file-text.js';
@@ -46,14 +46,13 @@ const SPELLINGS = [
 ];
 
 export async function openTaskFiles(path: string, options: TaskFiles['options'], text?: string): Promise<TaskFiles> {
-  const source = text ?? readTaskFile(path);
-  const { extract, timeZone } = await parseTask(source, { ...options, file: path, allowImports: true });
+  const examined = await examineTask(text ?? readTaskFile(path), { ...options, file: path, allowImports: true });
+  const { extract, timeZone } = taskOf(examined);
   if (!extract?.rules.length) throw new UsageError(`${path} has no extraction rules to repair`);
-  const { written: root } = await examineTask(source, { ...options, file: path, allowImports: true });
   const filled = (node: Written): unknown => toPlain(node, (text) => fillPlaceholders(text, options, () => {}));
   const written = extract.rules.map(({ processor }, index) => {
     const nodes = SPELLINGS.flatMap((spelling) =>
-      nodesAlong(root, ['extract', 'rules', index, ...spelling.split('.')]).slice(-1),
+      nodesAlong(examined.written, ['extract', 'rules', index, ...spelling.split('.')]).slice(-1),
     );
     return nodes.find((node) => isEqual(filled(node), repairableOf(processor)));
   });
@@ -113,19 +112,19 @@ function readBytes(file: string): Buffer {
 
 function editsOfRule({ text, isUnicode }: FileText, node: Written, old: Json, proposal: Json): Edit[] | undefined {
   const written: Json = JSON.parse(JSON.stringify(toPlain(node)));
-  const view = /^\s*</.test(text) ? new XmlView(text, isUnicode) : undefined;
+  const syntax = syntaxOf(text, node.place.file);
+  const view = syntax === 'xml' ? new XmlView(text, isUnicode) : undefined;
   const line = view?.lineAt(node.place.line) ?? lineSpan(text, node.place.line);
-  const isJson = /^\s*(\{\s*"|\/[/*])/.test(text) && !/\.ya?ml$/i.test(node.place.file);
-  const sources = (view || isJson ? findJson : findYaml)(view?.text ?? text, line, written, isUnicode);
+  const sources = (syntax === 'yaml' ? findYaml : findJson)(view?.text ?? text, line, written, isUnicode);
   const plain = sources.length === 0 ? view?.findPlain(node) : undefined;
   if (view && plain) sources.push(typeof written === 'string' ? view.asExpression(plain) : plain);
-  const edits = sources.map((source) => editsFor(source, old, proposal, unfilling(old, written)));
+  const edits = sources.map((source) => editsFor(source, old, proposal, respelling(old, written)));
   if (edits.length === 0 || !edits.every((own) => own !== undefined)) return undefined;
   return edits.flat().map((edit) => view?.inFile(edit) ?? edit);
 }
 
-/** Writes a string that the old rule had as the file did, placeholders and all, and guards any other's `${`. */
-function unfilling(old: Json, written: Json): (value: Json) => Json {
+/** Writes a string that the old rule had as the file did, placeholders and all, and escapes any other's `${`. */
+function respelling(old: Json, written: Json): (value: Json) => Json {
   const spellings = new Map<string, string>();
   const note = (filled: Json | undefined, spelled: Json | undefined): void => {
     if (typeof filled === 'string' && typeof spelled === 'string') {
@@ -137,9 +136,9 @@ function unfilling(old: Json, written: Json): (value: Json) => Json {
     }
   };
   note(old, written);
-  const unfill = (_: string, value: Json): Json =>
-    typeof value === 'string' ? (spellings.get(value) ?? value.replaceAll('${', () => '$${')) : value;
-  return (value) => JSON.parse(JSON.stringify(value, unfill));
+  const respell = (_: string, value: Json): Json =>
+    typeof value === 'string' ? (spellings.get(value) ?? escapePlaceholders(value)) : value;
+  return (value) => JSON.parse(JSON.stringify(value, respell));
 }
 
 /** Whether the edited file means what was proposed and nothing more. An imported one can only be checked as XML. */

@@ -14,14 +14,8 @@ export function findYaml(text: string, line: Span, written: Json, isUnicode: boo
       return undefined;
     if (node.range[0] >= line.end && found.length > 0) return visit.BREAK;
     if (!isEqual(node.toJS(document), written)) return undefined;
-    found.push(
-      sourceOf(
-        text,
-        node,
-        path.some((outer) => (isMap(outer) || isSeq(outer)) && outer.flow),
-        isUnicode,
-      ),
-    );
+    const inFlow = path.some((outer) => (isMap(outer) || isSeq(outer)) && outer.flow);
+    found.push(sourceOf(text, node, inFlow, isUnicode));
     return visit.SKIP;
   });
   return found;
