@@ -48,10 +48,10 @@ export class Judge {
     const trap = trapIn(url, this.task);
     if (trap) return avoided(url, `${trap.reason}: ${trap.detail}`);
     const verdict = this.byRules(url, judgedAs);
-    return verdict.action.endsWith('STORE') && !this.task.recrawl ? this.withMemory(verdict) : verdict;
+    return verdict.action.endsWith('STORE') && !this.task.recrawl ? this.withBloomFile(verdict) : verdict;
   }
 
-  withMemory(verdict: UrlVerdict): UrlVerdict {
+  withBloomFile(verdict: UrlVerdict): UrlVerdict {
     if (!this.bloom?.has(verdict.url)) return verdict;
     return { ...verdict, action: 'SEEN', reason: `already in ${this.bloom.path}; otherwise ${verdict.reason}` };
   }

@@ -8,7 +8,7 @@ import type { RecordHooks } from '../extract/hooks.js';
 import type { Frontier } from '../frontier/frontier.js';
 import { LocalFrontier } from '../frontier/local-frontier.js';
 import { RequestSecrets } from '../frontier/request-secrets.js';
-import { type Memory, openMemory } from '../history/memory.js';
+import { openStoredUrls, type StoredUrls } from '../history/stored-urls.js';
 import { type HttpClient, openHttpClient } from '../http/client.js';
 import { rowSourceOf } from '../sinks/files/run-facts.js';
 import type { Sink } from '../sinks/sink.js';
@@ -18,14 +18,14 @@ import { RunRecords } from './history/run-records.js';
 import { frontierPath, type RunContext } from './run-context.js';
 
 /** A replay is a trial: it neither skips what real runs stored, nor makes them skip anything. */
-const NO_MEMORY: Memory = { has: () => false, remember: () => {}, rememberTopicMatch: () => {} };
+const NOTHING_STORED: StoredUrls = { has: () => false, remember: () => {}, rememberTopicMatch: () => {} };
 
 export async function openHistory(context: RunContext): Promise<CrawlHistory> {
   const { task, stateDir, journal, logger, signal, shared } = context;
-  if (context.replay) return new CrawlHistory(task, NO_MEMORY);
-  const memory = await openMemory(task, { journal, logger, signal, sharedRun: shared?.runId });
+  if (context.replay) return new CrawlHistory(task, NOTHING_STORED);
+  const stored = await openStoredUrls(task, { journal, logger, signal, sharedRun: shared?.runId });
   const records = new RunRecords(stateDir, journal, context.runNumber, shared?.records ? shared : undefined);
-  const history = new CrawlHistory(task, memory, records, context.whole.watch !== undefined);
+  const history = new CrawlHistory(task, stored, records, context.whole.watch !== undefined);
   context.onClose(async () => records.store?.close({ removeIfEmpty: !history.keepsStored }));
   return history;
 }

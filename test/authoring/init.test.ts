@@ -6,7 +6,7 @@ import { nameForSite } from '../../src/authoring/init/init.js';
 import { taskText } from '../../src/authoring/init/task-text.js';
 import { digestPage } from '../../src/crawl/discovery/page-digest.js';
 import { proposeRules } from '../../src/crawl/discovery/patterns.js';
-import { castShapes } from '../../src/crawl/discovery/roles.js';
+import { classifyShapes } from '../../src/crawl/discovery/roles.js';
 import { groupByShape } from '../../src/crawl/discovery/shapes.js';
 import { Survey } from '../../src/crawl/discovery/survey.js';
 import { findTimeZone } from '../../src/crawl/discovery/time-zone.js';
@@ -37,7 +37,7 @@ test("takes a front page's subdomains, and not another site's", () => {
     [1, 2, 3].map((id) => `<p><a href="//${host}/a/${id}.html">A long headline about story ${id}</a>`);
   const hosts = ['news.example.org', 'sport.example.org', 'example.net'];
   const survey = new Survey(digestPage('https://www.example.org/', Buffer.from(hosts.flatMap(stories).join(''))));
-  expect(proposeRules(castShapes(survey)).map(({ pattern }) => pattern)).toEqual([
+  expect(proposeRules(classifyShapes(survey)).map(({ pattern }) => pattern)).toEqual([
     'https?://(?:news\\.example\\.org|sport\\.example\\.org)/a/\\d+\\.html',
   ]);
   expect(nameForSite('https://www.example.org/x')).toBe('example-org');

@@ -60,10 +60,10 @@ test('only committed URLs reach the file, and do so after a resume', async () =>
   const dir = scratch();
   const bloomPath = join(dir, 'a.bf');
   const [committed, lost] = pages(0, 2);
-  const { memory, journal } = await openSitting({ bloomPath }, { dir });
-  memory.remember(committed);
+  const { stored, journal } = await openSitting({ bloomPath }, { dir });
+  stored.remember(committed);
   await journal.commit();
-  memory.remember(lost);
+  stored.remember(lost);
   await journal.close(false);
   expect([committed, lost].filter(readBloomFile(bloomPath).has)).toEqual([]);
   await (await openSitting({ bloomPath }, { dir })).finish();

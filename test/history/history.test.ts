@@ -24,8 +24,8 @@ function behavesAsAHistory(newSource: () => Promise<DataSource>): void {
     const history = historyIn(await newSource());
     const topic = { words: ['a'], history: historyIn(history.dataSource, 'matches') };
     for (const urls of [pages(0, 25), pages(20, 30)]) {
-      const { memory, finish } = await openSitting({ history, topic });
-      memory.rememberTopicMatch(pages(21, 22)[0]);
+      const { stored, finish } = await openSitting({ history, topic });
+      stored.rememberTopicMatch(pages(21, 22)[0]);
       await finish(urls);
     }
     expect(await urlsIn(history)).toEqual(pages(0, 30));

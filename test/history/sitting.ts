@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { type Memory, openMemory } from '../../src/history/memory.js';
+import { openStoredUrls, type StoredUrls } from '../../src/history/stored-urls.js';
 import { silentLogger } from '../../src/logger.js';
 import { Journal } from '../../src/state/journal.js';
 import type { CrawlTask } from '../../src/task/crawl-task.js';
@@ -11,22 +11,22 @@ export async function openSitting(
 ) {
   const journal = await Journal.open(join(dir, 'state'));
   const task = { ignoreParams: [], falsePositive: 1e-7, ...settings } as CrawlTask;
-  const memory = await openMemory(task, { journal, logger: silentLogger, sharedRun }).catch(async (error) => {
+  const stored = await openStoredUrls(task, { journal, logger: silentLogger, sharedRun }).catch(async (error) => {
     await journal.close(false);
     throw error;
   });
-  async function finish(urls: string[] = []): Promise<Memory> {
-    for (const url of urls) memory.remember(url);
+  async function finish(urls: string[] = []): Promise<StoredUrls> {
+    for (const url of urls) stored.remember(url);
     await journal.commit();
     await journal.sync();
     await journal.close(true);
-    return memory;
+    return stored;
   }
-  return { journal, memory, finish };
+  return { journal, stored, finish };
 }
 
 /** A whole run that stores `urls`. It gives what that run knew of earlier ones. */
-export async function runWith(settings: Partial<CrawlTask>, urls: string[] = []): Promise<Memory> {
+export async function runWith(settings: Partial<CrawlTask>, urls: string[] = []): Promise<StoredUrls> {
   return (await openSitting(settings)).finish(urls);
 }
 

@@ -36,13 +36,13 @@ export function choose(
     });
     const isConstant = keys[at].every((key) => key === keys[at][0]);
     const cost = candidate.cost + mean(misfits) + (isConstant ? MISFITS.constant : 0);
-    return { candidate, cost, keys: keys[at].slice(1), isLively: !isConstant && !values.some(isEmpty) };
+    return { candidate, cost, keys: keys[at].slice(1), varies: !isConstant && !values.some(isEmpty) };
   });
   const [best, ...rest] = cheapest(judged, judged.length, ({ candidate }) => candidate.spot.node);
   if (!best) return undefined;
   const rival = rest.find(
     (other) =>
-      other.isLively &&
+      other.varies &&
       other.cost < best.cost + RIVAL_MARGIN &&
       share([...others.keys()], (index) => other.keys[index] !== best.keys[index]) > 0.5,
   );

@@ -148,9 +148,9 @@ function learnFromTree(taught: SampleScope, others: SampleScope[], fields: Learn
     // A field with a sure place of its own joins a list only if that place is in the row.
     const placeOf = (field: LearnedField): number | undefined =>
       seeds.includes(field) ? undefined : singles.get(field)?.spot.node;
-    const fellows = open.map((field) => ({ ...field, place: placeOf(field) }));
-    const fellowsOf = (seed: LearnedField): LearnedField[] => fellows.filter(({ name }) => name !== seed.name);
-    const lists = seeds.flatMap((seed) => learnList(taught, others, seed, fellowsOf(seed)) ?? []);
+    const otherFields = open.map((field) => ({ ...field, place: placeOf(field) }));
+    const fieldsBeside = (seed: LearnedField): LearnedField[] => otherFields.filter(({ name }) => name !== seed.name);
+    const lists = seeds.flatMap((seed) => learnList(taught, others, seed, fieldsBeside(seed)) ?? []);
     const list = cheapestOf(lists.filter((one) => isMeant(one, isLoneField)));
     if (!list) break;
     const members = fields.filter((field) => list.columns.some((column) => column.field.name === field.name));

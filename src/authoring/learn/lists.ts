@@ -41,27 +41,27 @@ const MAX_OTHER_ROWS = 10;
 /** What it is worth that one more field is in the rows. */
 const COLUMN_GAIN = 8;
 
-/** The best list whose rows each give one value of `seed`, with those of `fellows` that are in the same row. */
+/** The best list whose rows each give one value of `seed`, with those of `otherFields` that are in the same row. */
 export function learnList(
   scope: SampleScope,
   others: SampleScope[],
   seed: LearnedField,
-  fellows: LearnedField[],
+  otherFields: LearnedField[],
 ): ListCandidate | undefined {
   const [first, ...more] = seed.examples;
   const sets = rowSetsAround(scope, locate(scope, first), first).filter(({ rows, row }) =>
     more.every((example) => rows.some((other) => other !== row && mayHold(other, example))),
   );
-  const fellowsIn = ({ row, alike }: RowSet): LearnedField[] =>
-    alike > 1 ? fellows.filter((field) => isIn(row, field)) : [];
-  const promising = sets.map((set) => ({ set, cost: set.cost - COLUMN_GAIN * fellowsIn(set).length }));
+  const fieldsIn = ({ row, alike }: RowSet): LearnedField[] =>
+    alike > 1 ? otherFields.filter((field) => isIn(row, field)) : [];
+  const promising = sets.map((set) => ({ set, cost: set.cost - COLUMN_GAIN * fieldsIn(set).length }));
   const lists = cheapest([...cheapest(promising, MAX_SETS), ...promising.slice(0, 4)], MAX_SETS + 4).flatMap(
     ({ set }) => {
       const elsewhere = others.map((other) => rowsIn(other, set.selector));
       const otherRows = spread([...set.rows.filter((row) => row !== set.row), ...elsewhere.flat()], MAX_OTHER_ROWS);
       const own = learnColumn(set, otherRows, seed);
       if (!own) return [];
-      const joining = fellowsIn(set).flatMap(
+      const joining = fieldsIn(set).flatMap(
         (field) => learnColumn(set, otherRows, field) ?? learnInnerList(set, otherRows, field) ?? [],
       );
       const columns = [own, ...joining.filter(({ filled }) => filled >= 0.3)];

@@ -4,7 +4,7 @@ import { isAttribute, nodeName, ownerElement } from '../../html/xpath/nodes.js';
 import { type FieldNaming, labelSteps, labelsOf, leadingLabelStep } from './labels.js';
 import { cheapest } from './ranking.js';
 import type { SamplePage, SampleScope } from './sample.js';
-import { chains, type Draft, joined, markedSteps, namesakes, selectorOf, tagStep, xpathString } from './steps.js';
+import { chains, type Draft, joined, markedSteps, sameTagSiblings, selectorOf, tagStep, xpathString } from './steps.js';
 import { shareWord } from './text.js';
 
 const MAX_ANCHORS = 14;
@@ -94,7 +94,7 @@ function waysOn(sample: SamplePage, start: Draft, top: number, node: number, fie
 /** For a row that is several siblings, such as a `dt` and its `dd`. */
 function siblingDrafts({ sample, node: row }: SampleScope, node: number, field: string): Draft[] {
   const sibling = [node, ...sample.ancestors(node, sample.tree.parent(row))].at(-1) as number;
-  const index = namesakes(sample, sibling).filter((other) => other > row && other <= sibling).length;
+  const index = sameTagSiblings(sample, sibling).filter((other) => other > row && other <= sibling).length;
   const start = { xpath: `following-sibling::${tagStep(sample, sibling).xpath}[${index}]`, cost: 2.5 };
   return cheapest(waysOn(sample, start, sibling, node, field), MAX_DRAFTS, selectorOf);
 }

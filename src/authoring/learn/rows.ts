@@ -49,7 +49,7 @@ function setsWith(scope: SampleScope, node: number, naming: FieldNaming, known: 
   const { tree } = sample;
   const lineage = lineageOf(sample, node, known);
   const depth = sample.ancestors(node).length;
-  const kin = new Set(
+  const peers = new Set(
     tree
       .elementsNamed(tree.name(node))
       .filter((other) => other > scope.node && other < scope.end && sample.ancestors(other).length === depth)
@@ -62,12 +62,12 @@ function setsWith(scope: SampleScope, node: number, naming: FieldNaming, known: 
     const rows = rowsIn(scope, selector);
     const row = rows.find((other) => other.node === node);
     if (!row) return [];
-    const alike = rows.filter((other) => kin.has(other.node)).length;
+    const alike = rows.filter((other) => peers.has(other.node)).length;
     const strangers = rows.filter(
-      (other) => !kin.has(other.node) && tree.parent(other.node) !== tree.parent(node),
+      (other) => !peers.has(other.node) && tree.parent(other.node) !== tree.parent(node),
     ).length;
     const mislabelled = label ? share(spread(rows, 12), (other) => labelOf(other.node) !== label) : 0;
-    const missed = draft.isLabelled && !draft.isFragile ? 0 : 1 - alike / kin.size;
+    const missed = draft.isLabelled && !draft.isFragile ? 0 : 1 - alike / peers.size;
     const faults =
       (strangers > 0 ? 1 + (4 * strangers) / rows.length : 0) +
       2 * missed +

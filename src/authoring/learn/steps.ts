@@ -65,7 +65,7 @@ function cssOf({ attribute, value, match }: AttributeTest): string {
 }
 
 /** The siblings, itself among them, that a node's `tagStep` matches. */
-export function namesakes(sample: SamplePage, node: number): number[] {
+export function sameTagSiblings(sample: SamplePage, node: number): number[] {
   return sample.select(tagStep(sample, node).xpath, sample.tree.parent(node));
 }
 
@@ -78,7 +78,7 @@ export function chains(sample: SamplePage, top: number, node: number, field: str
     return step && !step.isFragile ? { ...step, cost: 0.3 + step.cost * 0.3 } : undefined;
   };
   const counted = (at: number, fromEnd = false): Draft => {
-    const all = namesakes(sample, at);
+    const all = sameTagSiblings(sample, at);
     if (all.length < 2) return plain(at);
     const isLast = fromEnd && all.at(-1) === at;
     const index = all.indexOf(at) + 1;

@@ -33,9 +33,9 @@ export function learnPicks(task: Task, pages: ArchivedPage[], picks: FieldPick[]
     rules.findIndex(({ pattern }) => !pattern || new UrlPattern(pattern).matches(url));
   const taught = [...new Set(picks.map(({ page }) => page))];
   const found = ruleOf(pages[taught[0] ?? 0]);
-  const kin = pages.filter((page) => ruleOf(page) === found);
+  const alikePages = pages.filter((page) => ruleOf(page) === found);
   const picksOn = (index: number): FieldPick[] => picks.filter(({ page }) => page === index);
-  const lessons = taught.map((index) => lessonOf(pages[index], kin, picksOn(index), taught.length === 1));
+  const lessons = taught.map((index) => lessonOf(pages[index], alikePages, picksOn(index), taught.length === 1));
   const { processor } = rules[found] ?? {};
   const old =
     processor?.type === 'jhql' && isFields(processor.expression) && !processor.expression._type
@@ -77,10 +77,10 @@ export function learnPicks(task: Task, pages: ArchivedPage[], picks: FieldPick[]
 }
 
 /** `isAll` when these are all the picks, so that a list of theirs may become the rows. */
-function lessonOf(page: ArchivedPage, kin: ArchivedPage[], given: FieldPick[], isAll: boolean): Lesson {
+function lessonOf(page: ArchivedPage, alikePages: ArchivedPage[], given: FieldPick[], isAll: boolean): Lesson {
   const sample = new SamplePage(page);
   const picks = inOneItem(sample, page, given);
-  const pages = [page, ...kin.filter((other) => other !== page)];
+  const pages = [page, ...alikePages.filter((other) => other !== page)];
   const examples = picks.flatMap((pick) => exampleOf(sample, pick) ?? []);
   const lesson = learn(pages, examples);
   const { expression, places } = lesson;

@@ -37,13 +37,13 @@ export async function repairPatterns(
     const drafts = spread(failingCases(cases, now), 3).flatMap((one) => {
       const wanted = { ...wantedOf(name, one.expected, isRaw ? 'innerHtml' : 'text'), type: 'text' as const };
       return tracesOf(one, wanted).flatMap((trace) =>
-        patternsFor(one.scope.sample, trace, wanted).map((piece) => ({ ...piece, isKin: trace.isKin })),
+        patternsFor(one.scope.sample, trace, wanted).map((piece) => ({ ...piece, sharesLabel: trace.sharesLabel })),
       );
     });
     const options: Option<string>[] = [];
-    for (const { pattern, cost, isKin } of cheapest(drafts, MAX_PATTERNS, (draft) => draft.pattern)) {
+    for (const { pattern, cost, sharesLabel } of cheapest(drafts, MAX_PATTERNS, (draft) => draft.pattern)) {
       const values = await valuesOf(pattern, isRaw, cases);
-      if (!values.every(isEmpty)) options.push({ rule: pattern, cost, values, isKin });
+      if (!values.every(isEmpty)) options.push({ rule: pattern, cost, values, sharesLabel });
     }
     const best = bestOption(cases, now, options);
     repaired.push([name, best?.rule ?? old]);

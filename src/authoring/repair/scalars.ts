@@ -72,17 +72,19 @@ function proposalsFor(old: Json, one: Case, name: string, type: ValueType): Prop
     .slice(0, 50)
     .flatMap((candidate) => {
       const { expression, cost, path, reading, spot } = candidate;
-      const { isKin } = spot as Trace;
+      const { sharesLabel } = spot as Trace;
       const moved = typeof old === 'string' ? `${type}:${selectorOf(path)}` : { ...own, value: selectorOf(path) };
       const reread = inStyleOf(old, expressionOf(reading, own.value as string));
       const isShown = type === 'text' && !reading.properties.grep && needsShown(scope.sample, spot);
       const shown = inStyleOf(old, `shown:${selectorOf(path)}`);
       return [
-        ...(isShown ? [{ rule: shown, cost: cost - 0.5, isKin }] : []),
-        { rule: inStyleOf(old, expression), cost, isKin },
+        ...(isShown ? [{ rule: shown, cost: cost - 0.5, sharesLabel }] : []),
+        { rule: inStyleOf(old, expression), cost, sharesLabel },
         // The smallest edits come first: only the selector, or only the way that its text is read.
-        { rule: moved, cost: cost - reading.cost - 0.3, isKin },
-        ...(stillMatches(scope, own.value as string, spot.node) ? [{ rule: reread, cost: reading.cost, isKin }] : []),
+        { rule: moved, cost: cost - reading.cost - 0.3, sharesLabel },
+        ...(stillMatches(scope, own.value as string, spot.node)
+          ? [{ rule: reread, cost: reading.cost, sharesLabel }]
+          : []),
       ];
     });
   const grouped = type === 'int' ? candidatesFor(scope, { ...wanted, type: 'decimal' }, traces).slice(0, 15) : [];
@@ -102,7 +104,7 @@ function stillMatches({ sample, node }: SampleScope, selector: string, target: n
 function groupedInt(old: Json, { path, reading, spot, cost }: Candidate): Proposal {
   const value = `translate(${path.xpath}, '${spot.number?.separator === ',' ? '.' : ','}', '')`;
   const rule = inStyleOf(old, { _type: 'int', value, grep: reading.properties.grep ?? '(\\d+)' });
-  return { rule, cost: cost + 0.8, isKin: (spot as Trace).isKin };
+  return { rule, cost: cost + 0.8, sharesLabel: (spot as Trace).sharesLabel };
 }
 
 /** The learned rule with the old one's options, and in its long form if it had that. */

@@ -11,7 +11,7 @@ import type { ValueType, WantedValue } from '../learn/wanted.js';
 import { agreement, amountOf, type Case, differsInNumbers, withoutMarkup } from './agreement.js';
 
 export interface Trace extends Spot {
-  isKin?: boolean;
+  sharesLabel?: boolean;
 }
 
 const PROBE_LENGTH = 24;
@@ -64,9 +64,11 @@ function changedNumbers(scope: SampleScope, old: number, wanted: WantedValue, be
   const traces = shortNodes(scope)
     .flatMap((node) => numberSpots(sample, node))
     .flatMap((spot): Trace[] => {
-      const isKin = wordsAround(sample, spot, wanted).some(isKnown);
+      const sharesLabel = wordsAround(sample, spot, wanted).some(isKnown);
       const nearness = agreement(old, spot.number?.value ?? null);
-      return isKin || nearness >= 0.3 ? [{ ...spot, isKin, cost: (isKin ? 0 : 2) + 1 - nearness }] : [];
+      return sharesLabel || nearness >= 0.3
+        ? [{ ...spot, sharesLabel, cost: (sharesLabel ? 0 : 2) + 1 - nearness }]
+        : [];
     });
   return bestSpots(scope, traces).slice(0, 6);
 }

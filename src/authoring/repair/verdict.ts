@@ -19,7 +19,7 @@ export interface Option<Rule> {
   /** What it gives in each case. */
   values: Value[];
   /** It has the old value's label, or is named like the field. */
-  isKin?: boolean;
+  sharesLabel?: boolean;
 }
 
 /** Fewer differences than this are edits to the pages, not to the layout. */
@@ -55,20 +55,20 @@ export function bestOption<Rule>(cases: Case[], now: Value[], options: Option<Ru
   const isLost = share(inFailing(now), isEmpty) > 0.5;
   const isConstant = (values: Value[]): boolean => values.every((value) => isSame(value, values[0]));
   const current = meanAgreement(cases, now);
-  const isBorneOut = ({ values, isKin }: Option<Rule>): boolean => {
+  const isBorneOut = ({ values, sharesLabel }: Option<Rule>): boolean => {
     const found = inFailing(values);
     if (isConstant(found) && !isConstant(expected)) return false;
     if (share([...expected.keys()], (index) => isSame(expected[index], found[index])) >= 0.6) return true;
     const level = meanAgreement(failing, found);
     if (!isLost) return level > CHANGED && level > meanAgreement(failing, inFailing(now)) + 0.2;
     if (amountOf(expected[0]) === undefined) return level >= 0.5;
-    return level > CHANGED || (share(found, isEmpty) <= 0.2 && (isKin || keepsPace(expected, found)));
+    return level > CHANGED || (share(found, isEmpty) <= 0.2 && (sharesLabel || keepsPace(expected, found)));
   };
   const judged = options.filter(isBorneOut).flatMap((option) => {
     const level = meanAgreement(cases, option.values);
     const unequal = share([...cases.keys()], (index) => String(cases[index].expected) !== String(option.values[index]));
     // Among changed values, the one with the old label beats the one that is nearest.
-    const merit = option.isKin ? Math.max(level, CHANGED + level / 10) : level;
+    const merit = option.sharesLabel ? Math.max(level, CHANGED + level / 10) : level;
     const cost = option.cost + unequal - AGREEMENT_WORTH * merit;
     return level > current ? [{ ...option, cost }] : [];
   });

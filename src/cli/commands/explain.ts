@@ -70,7 +70,7 @@ async function explain(crawl: CrawlTask, given: string[], stateDir: string): Pro
   const forgotten = await forgottenAmong(crawl, crawl.bloomPath ? urls.map(({ href }) => href) : [], stateDir);
   return urls.map(({ shown, href }) => {
     const verdict = judge.byRules(href);
-    const { action, reason } = forgotten.has(href) ? verdict : judge.withMemory(verdict);
+    const { action, reason } = forgotten.has(href) ? verdict : judge.withBloomFile(verdict);
     return [action, shown, reason];
   });
 }

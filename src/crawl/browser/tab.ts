@@ -150,7 +150,7 @@ export class Tab {
     const [{ fill = {}, click = Object.keys(fill)[0] }] = steps;
     if (click && login?.isPassed(page.url()) && (await page.locator(browserSelector(click)).count()) === 0)
       return undefined;
-    traffic.roams = true;
+    traffic.mayNavigate = true;
     const taken = new Steps({
       page,
       expect: (what) => {

@@ -41,7 +41,7 @@ export class Traffic {
   /** The first request that was refused or failed, as a clue to why a page stays empty. */
   firstProblem?: string;
   /** While steps are taken, the tab goes wherever they lead. */
-  roams: boolean;
+  mayNavigate: boolean;
   /** The page that the tab shows. */
   private shown: HttpRequest;
   private readonly ended = new AbortController();
@@ -54,7 +54,7 @@ export class Traffic {
 
   constructor(private readonly parts: TrafficParts) {
     this.shown = parts.request;
-    this.roams = parts.isLogin;
+    this.mayNavigate = parts.isLogin;
     setMaxListeners(0, this.ended.signal);
   }
 
@@ -104,7 +104,7 @@ export class Traffic {
         return forBrowser(response);
       }
       if (frame === page.mainFrame()) {
-        if (this.roams || request.method() !== 'GET')
+        if (this.mayNavigate || request.method() !== 'GET')
           return this.submit(outgoing(request)).catch((error) => void onFailure(error));
         onLeave(normalizeUrl(request.url()));
         return undefined;
@@ -116,16 +116,18 @@ export class Traffic {
   /** The answer to a form that the page posts by itself takes the page's place, unless it redirects. */
   private async submit(request: HttpRequest): Promise<Fulfilment | undefined> {
     const { request: page, resources, cookies, onLeave, isLogin } = this.parts;
-    const most = this.roams ? MAX_REDIRECTS : MAX_SUBMISSIONS;
+    const most = this.mayNavigate ? MAX_REDIRECTS : MAX_SUBMISSIONS;
     if (++this.submissions > most) throw new HttpError('render', `the page posts its form over ${most} times`, false);
     await cookies?.copyToJar();
     // A login may pass through other sites, each of which needs its own cookies.
     const anonymous = page.anonymous || originOf(request.url) !== originOf(page.url);
-    const shown = isLogin || (this.roams && request.method === 'GET') ? { url: request.url, anonymous } : { ...page };
+    const shown =
+      isLogin || (this.mayNavigate && request.method === 'GET') ? { url: request.url, anonymous } : { ...page };
     const response = await resources.send(request, shown, this.ended.signal);
     const { status, headers, body } = response;
     const target = redirectTarget(response, request.url);
-    if (target !== undefined && this.roams && (status < 307 || request.method === 'GET')) return leadingTo(target);
+    if (target !== undefined && this.mayNavigate && (status < 307 || request.method === 'GET'))
+      return leadingTo(target);
     if (target !== undefined && status < 307) return void onLeave(target);
     if (target !== undefined && isLogin && originOf(target) !== originOf(request.url))
       throw new HttpError('render', `the site redirects the form, with the password, to ${originOf(target)}`, false);

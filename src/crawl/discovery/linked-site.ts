@@ -4,7 +4,7 @@ import { escapeForRule } from '../../escape-regex.js';
 import { UNMARKED_LINKS } from '../../task/schema/requests.js';
 import type { PageDigest } from './page-digest.js';
 import { type ProposedRule, proposeRules } from './patterns.js';
-import { type CastShape, castShapes, isListLike } from './roles.js';
+import { type ClassifiedShape, classifyShapes, isListLike } from './roles.js';
 import { isWild } from './shapes.js';
 import type { Survey } from './survey.js';
 
@@ -14,7 +14,7 @@ const UNPREFIXED = '(?![^&]*(?::|%3A)(?!_))';
 /** Whether articles go by names alone, no list has further pages, and articles or an index lead to more of them. */
 export function isLinkedSite(survey: Survey): boolean {
   if (survey.reservesPrefixes) return true;
-  const shapes = castShapes(survey);
+  const shapes = classifyShapes(survey);
   const details = shapes.filter(({ role }) => role !== 'list');
   const named = details.filter(isNamed);
   const isMostlyNamed = urlsOf(named).length * 2 > urlsOf(details).length;
@@ -23,7 +23,7 @@ export function isLinkedSite(survey: Survey): boolean {
 }
 
 export function linkedSiteRules(survey: Survey): ProposedRule[] {
-  const shapes = castShapes(survey);
+  const shapes = classifyShapes(survey);
   const found = urlsOf(shapes.filter(isNamed));
   // A new wiki's front page may link to nothing.
   const articles = [...groupBy(found.length > 0 ? found : [survey.start.url], formOf).values()].map(
@@ -48,7 +48,7 @@ export function linkedSiteRules(survey: Survey): ProposedRule[] {
   return [...new Map(rules.map((rule) => [rule.pattern, rule])).values()];
 }
 
-function isNamed({ role, parts }: CastShape): boolean {
+function isNamed({ role, parts }: ClassifiedShape): boolean {
   return role !== 'list' && parts.some(isWild) && !parts.some(({ kind }) => kind === 'numbered');
 }
 
@@ -84,7 +84,7 @@ function patternFor(urls: string[], survey: Survey): string {
 function indexRules(index: PageDigest, survey: Survey, isArticle: (url: string) => boolean): ProposedRule[] {
   const everywhere = new Set(survey.start.anchors.map(({ url }) => url));
   const own = index.anchors.filter(
-    ({ url, purpose }) => !purpose && !everywhere.has(url) && !survey.isChore(new URL(url)),
+    ({ url, purpose }) => !purpose && !everywhere.has(url) && !survey.isUtilityPage(new URL(url)),
   );
   const ending = endingOf(index.url);
   const stem = index.url.slice(0, index.url.length - ending.length);

@@ -7,7 +7,7 @@ import { parseHtml } from '../../html/parse.js';
 import { ELEMENT, TEXT, type Tree } from '../../html/tree.js';
 import { linksInTree } from '../../html/tree-links.js';
 import { LinkResolver } from '../../http/url.js';
-import { isChoreText, isHomeText, isIndexText } from './vocabulary.js';
+import { isHomeText, isIndexText, isUtilityText } from './vocabulary.js';
 
 const INLINE = new Set('a abbr b cite code em font i img mark q small span strong sub sup time tt u'.split(' '));
 const UNSEEN = new Set(['title', 'script', 'style', 'option', 'noscript', 'svg']);
@@ -25,7 +25,7 @@ export interface Anchor {
   /** It is a heading, as a teaser's link is. */
   heading: boolean;
   /** What its words or its markup say that it leads to. A `tool` is a command of the page, such as its history. */
-  purpose?: 'chore' | 'tool' | 'index' | 'home';
+  purpose?: 'utility' | 'tool' | 'index' | 'home';
 }
 
 export interface PageDigest {
@@ -100,7 +100,7 @@ function purposeOf(tree: Tree, node: number, text: string): Anchor['purpose'] {
   const words = text || title;
   if ([text, title].some(isHomeText) || hasRel(tree, node, 'home')) return 'home';
   if (isIndexText(words)) return 'index';
-  if (isChoreText(words)) return 'chore';
+  if (isUtilityText(words)) return 'utility';
   return tree.attribute(node, 'accesskey') !== undefined || hasRel(tree, node, 'nofollow') ? 'tool' : undefined;
 }
 

@@ -2,7 +2,7 @@
 
 import { groupBy } from '../../collections.js';
 import { escapeForRule } from '../../escape-regex.js';
-import type { CastShape, Role } from './roles.js';
+import type { ClassifiedShape, Role } from './roles.js';
 import { isWild, keyOf, type Part, varies, withAnyName } from './shapes.js';
 import { namesList } from './vocabulary.js';
 
@@ -19,13 +19,13 @@ export interface ProposedRule {
 }
 
 /** The order is the one in which the rules must apply. */
-export function proposeRules(shapes: CastShape[]): ProposedRule[] {
-  const merged = mergeKin(shapes.map(spellOut));
+export function proposeRules(shapes: ClassifiedShape[]): ProposedRule[] {
+  const merged = mergeSiblings(shapes.map(spellOut));
   const widened = merged.map((shape) => widen(shape, merged)).map((shape, _, all) => narrow(shape, all));
   const ordered = widened.sort(
     (a, b) => wildness(a) - wildness(b) || rank(a) - rank(b) || b.urls.length - a.urls.length,
   );
-  const kept: CastShape[] = [];
+  const kept: ClassifiedShape[] = [];
   // A wider shape takes in the narrower ones of its role, unless one of another role would then get them.
   for (const shape of ordered.toReversed()) {
     const taker = kept.findLast((wider) => shape.urls.some(matcherOf(wider)));
@@ -40,11 +40,11 @@ function covers(wider: Role, narrower: Role): boolean {
   return wider === narrower || (wider === 'both' && narrower === 'detail');
 }
 
-function wildness({ parts }: CastShape): number {
+function wildness({ parts }: ClassifiedShape): number {
   return parts.filter(isWild).length;
 }
 
-function rank({ role }: CastShape): number {
+function rank({ role }: ClassifiedShape): number {
   return role === 'list' ? 1 : 0;
 }
 
@@ -56,12 +56,12 @@ function patternOf(parts: Part[]): string {
   return `https?://${pieces.join('')}`;
 }
 
-function matcherOf({ parts }: CastShape): (url: string) => boolean {
+function matcherOf({ parts }: ClassifiedShape): (url: string) => boolean {
   const regex = new RegExp(`^${patternOf(parts)}$`);
   return (url) => regex.test(url);
 }
 
-function withChoices(shape: CastShape, at: number, words: Set<string>): CastShape {
+function withChoices(shape: ClassifiedShape, at: number, words: Set<string>): ClassifiedShape {
   const sources = [...words].sort().map(escapeForRule);
   const source = sources.length > 1 ? `(?:${sources.join('|')})` : sources[0];
   return {
@@ -72,16 +72,16 @@ function withChoices(shape: CastShape, at: number, words: Set<string>): CastShap
 }
 
 /** One list with a slug for a name, such as /world-news/, says nothing of other slugs. */
-function spellOut(shape: CastShape): CastShape {
+function spellOut(shape: ClassifiedShape): ClassifiedShape {
   const at = shape.parts.findLastIndex(isWild);
   return shape.role === 'list' && shape.values[at]?.size === 1 ? withChoices(shape, at, shape.values[at]) : shape;
 }
 
 /** Shapes of one role that differ in one word become one, with a choice of words. */
-function mergeKin(shapes: CastShape[]): CastShape[] {
+function mergeSiblings(shapes: ClassifiedShape[]): ClassifiedShape[] {
   let merged = shapes;
   for (let at = Math.max(0, ...shapes.map(({ parts }) => parts.length)) - 1; at >= 0; at--) {
-    const familyOf = ({ role, parts }: CastShape): string =>
+    const familyOf = ({ role, parts }: ClassifiedShape): string =>
       `${role === 'list'} ${keyOf(parts, at < parts.length && !varies(parts[at]) ? at : -1)}`;
     merged = [...groupBy(merged, familyOf).values()].map((family) =>
       family.length > 1 ? unite(family, at) : family[0],
@@ -90,7 +90,7 @@ function mergeKin(shapes: CastShape[]): CastShape[] {
   return merged;
 }
 
-function unite(family: CastShape[], at: number): CastShape {
+function unite(family: ClassifiedShape[], at: number): ClassifiedShape {
   const [first] = family;
   const values = first.values.map((_, index) => new Set(family.flatMap((shape) => [...shape.values[index]])));
   const role = family.some((shape) => shape.role === 'both') ? 'both' : first.role;
@@ -108,7 +108,7 @@ function unite(family: CastShape[], at: number): CastShape {
 }
 
 /** What was found under one of a site's sections is expected under the others too. */
-function widen(shape: CastShape, all: CastShape[]): CastShape {
+function widen(shape: ClassifiedShape, all: ClassifiedShape[]): ClassifiedShape {
   const rivals = all.filter(({ role }) => (role === 'list') !== (shape.role === 'list'));
   let widest = shape;
   for (const sections of all.filter(({ role, parts }) => role === 'list' && parts !== shape.parts)) {
@@ -118,13 +118,13 @@ function widen(shape: CastShape, all: CastShape[]): CastShape {
     const open = at > 1 && (isWild(sections.parts[at]) || words.size > MAX_CHOICES);
     const wider = open ? withAnyName(widest, at) : withChoices(widest, at, words);
     // A rival that is spelt out more fully comes first, and keeps its pages.
-    const robs = rivals.some((rival) => wildness(rival) >= wildness(wider) && rival.urls.some(matcherOf(wider)));
-    if (!robs) widest = wider;
+    const shadows = rivals.some((rival) => wildness(rival) >= wildness(wider) && rival.urls.some(matcherOf(wider)));
+    if (!shadows) widest = wider;
   }
   return widest;
 }
 
-function isSectionOf({ parts, values }: CastShape, sections: CastShape, at: number): boolean {
+function isSectionOf({ parts, values }: ClassifiedShape, sections: ClassifiedShape, at: number): boolean {
   if (at < 0 || at >= parts.length - 1 || varies(parts[at]) || sections.parts[at].kind === 'numbered') return false;
   const sameStart = keyOf(parts.slice(0, at)) === keyOf(sections.parts.slice(0, at));
   return (
@@ -135,7 +135,7 @@ function isSectionOf({ parts, values }: CastShape, sections: CastShape, at: numb
 }
 
 /** Where lists and details have names of one form, the lists are spelt out, since there are fewer of them. */
-function narrow(shape: CastShape, all: CastShape[]): CastShape {
+function narrow(shape: ClassifiedShape, all: ClassifiedShape[]): ClassifiedShape {
   const at = shape.parts.findLastIndex(isWild);
   if (shape.role !== 'list' || at < 0) return shape;
   const clashes = all.some(({ role, parts }) => role !== 'list' && patternOf(parts) === patternOf(shape.parts));

@@ -3,7 +3,7 @@ import { escapeForRule } from '../../escape-regex.js';
 import { withoutSessionIds } from '../../http/session-ids.js';
 import { isLinkedSite, linkedSiteRules } from './linked-site.js';
 import { type ProposedRule, proposeRules } from './patterns.js';
-import { castShapes } from './roles.js';
+import { classifyShapes } from './roles.js';
 import type { Survey } from './survey.js';
 import { findTimeZone, type SiteZone } from './time-zone.js';
 
@@ -42,7 +42,10 @@ export function planFor(survey: Survey): SitePlan & { notes: string[] } {
   return {
     seeds: [...new Set([survey.start, ...survey.indexes.slice(-1)].map(({ url }) => withoutSessionIds(url)))],
     sitemaps,
-    avoided: [...new Set([...survey.chores(), ...about])].filter(ruleFor).slice(0, MAX_AVOIDED).map(escapeForRule),
+    avoided: [...new Set([...survey.utilityPages(), ...about])]
+      .filter(ruleFor)
+      .slice(0, MAX_AVOIDED)
+      .map(escapeForRule),
     rules: rules.map((rule) => ({ ...rule, pattern: rule.pattern + trailing })),
     ignoreParams: [...survey.trackingParams],
     timeZone: findTimeZone([...survey.pages.values()], (page) => instantsOf(page.url, survey)),
@@ -57,7 +60,7 @@ function instantsOf(url: string, { listings, modified }: Survey): number[] {
 
 /** There is always a rule that stores, so that the task runs. */
 function rulesFor(survey: Survey): { rules: ProposedRule[]; notes: string[] } {
-  const rules = isLinkedSite(survey) ? linkedSiteRules(survey) : proposeRules(castShapes(survey));
+  const rules = isLinkedSite(survey) ? linkedSiteRules(survey) : proposeRules(classifyShapes(survey));
   if (rules.some(({ role }) => role !== 'list')) return { rules, notes: [] };
   if (rules.length > 0) {
     const note = 'No detail pages were found, so the task stores the lists themselves.';

@@ -2,7 +2,7 @@
 // lead to pages of another shape, and a detail page is mostly one run of text.
 import { isPageNumberText } from '../../html/paging-words.js';
 import type { Anchor, PageDigest } from './page-digest.js';
-import { areKin, groupByShape, isWild, type Shape, varies } from './shapes.js';
+import { areSiblings, groupByShape, isWild, type Shape, varies } from './shapes.js';
 import type { Survey } from './survey.js';
 import { isHeadline, isPeriod, namesList, weightOf } from './vocabulary.js';
 
@@ -18,27 +18,27 @@ const PROSE_WEIGHT = 600;
 /** `both` is a detail page whose links are needed too. */
 export type Role = 'list' | 'detail' | 'both';
 
-export interface CastShape extends Shape {
+export interface ClassifiedShape extends Shape {
   role: Role;
   paging: boolean;
 }
 
 /** The shapes that a crawl needs. */
-export function castShapes(survey: Survey): CastShape[] {
+export function classifyShapes(survey: Survey): ClassifiedShape[] {
   const site = new SiteView(survey);
   const seen = new Map(site.shapes.map((shape) => [shape, site.roleBySample(shape)]));
-  const cast = site.shapes.flatMap((shape) => {
+  const classified = site.shapes.flatMap((shape) => {
     const role = site.isAlias(shape) ? undefined : (seen.get(shape) ?? site.roleUnseen(shape, seen));
     return role ? [{ ...shape, role, paging: site.isPaging(shape) }] : [];
   });
-  const sequels = site.sequelsOf(cast.filter(({ role }) => role === 'both'));
-  for (const shape of cast) {
-    const isSequel = shape.paging && shape.urls.some((url) => sequels.has(url));
-    if (isSequel || (shape.role === 'list' && isTooManyForLists(shape))) shape.role = 'both';
+  const laterPages = site.laterPagesOf(classified.filter(({ role }) => role === 'both'));
+  for (const shape of classified) {
+    const isLaterPage = shape.paging && shape.urls.some((url) => laterPages.has(url));
+    if (isLaterPage || (shape.role === 'list' && isTooManyForLists(shape))) shape.role = 'both';
   }
-  const lists = cast.filter((shape) => shape.role === 'list' && site.isInside(shape));
+  const lists = classified.filter((shape) => shape.role === 'list' && site.isInside(shape));
   const details = site.wantedDetails(
-    cast.filter(({ role }) => role !== 'list'),
+    classified.filter(({ role }) => role !== 'list'),
     lists,
   );
   // Lists that have no further pages were seen whole, so what they leave out can be reached only through details.
@@ -115,22 +115,22 @@ class SiteView {
     // A month with one story, which every sidebar shows too, does not look like a list.
     const isNamedList = isListLike(shape) && !this.survey.anchorsTo(shape).some(isHeadline);
     if (isNamedList ? roles.includes('list') : roles.every((role) => role === 'list')) return 'list';
-    const needsLinks = roles.some((role) => role !== 'detail') || this.sequelsOf([shape]).size > 0;
+    const needsLinks = roles.some((role) => role !== 'detail') || this.laterPagesOf([shape]).size > 0;
     return needsLinks ? 'both' : 'detail';
   }
 
   /** For a shape that there was no time for. One that was asked for and gave no page has no role. */
   roleUnseen(shape: Shape, seen: Map<Shape, Role | undefined>): Role | undefined {
     if (shape.urls.some((url) => this.survey.asked.has(url))) return undefined;
-    const kin = new Set([...seen].flatMap(([other, role]) => (role && areKin(shape, other) ? [role] : [])));
+    const siblings = new Set([...seen].flatMap(([other, role]) => (role && areSiblings(shape, other) ? [role] : [])));
     const headlined = this.survey.anchorsTo(shape).some(isHeadline);
-    if (kin.size > 0 && !kin.has('list')) return kin.has('both') ? 'both' : 'detail';
-    if (this.isPaging(shape) || (kin.has('list') && (kin.size === 1 || !headlined))) return 'list';
+    if (siblings.size > 0 && !siblings.has('list')) return siblings.has('both') ? 'both' : 'detail';
+    if (this.isPaging(shape) || (siblings.has('list') && (siblings.size === 1 || !headlined))) return 'list';
     return headlined && shape.urls.length >= LEAST_ENTRIES ? 'detail' : undefined;
   }
 
   /** Those that the lists are about, as against the odd page and what only the frame links to. */
-  wantedDetails(details: CastShape[], lists: Shape[]): CastShape[] {
+  wantedDetails(details: ClassifiedShape[], lists: Shape[]): ClassifiedShape[] {
     const sources = [
       this.survey.start,
       ...[...lists, ...details.filter(({ role }) => role === 'both')].flatMap((shape) => this.pagesOf(shape)),
@@ -139,17 +139,18 @@ class SiteView {
     const kinds = details.filter(({ parts }) => parts.some(varies));
     const wanted = kinds.filter(({ urls }) => urls.some((url) => listed.has(url)));
     const main = wanted.filter(({ urls }) => urls.length > 1);
-    if (main.length > 0) return wanted.filter((shape) => main.some((other) => other === shape || areKin(shape, other)));
+    if (main.length > 0)
+      return wanted.filter((shape) => main.some((other) => other === shape || areSiblings(shape, other)));
     return [wanted, kinds, details].find(({ length }) => length > 0) ?? [];
   }
 
   /** The further pages of the shapes' threads or articles. */
-  sequelsOf(shapes: Shape[]): Set<string> {
-    const isSequel = ({ paging, text, url }: Anchor, page: PageDigest): boolean =>
+  laterPagesOf(shapes: Shape[]): Set<string> {
+    const isLaterPage = ({ paging, text, url }: Anchor, page: PageDigest): boolean =>
       paging && isPageNumberText(text) && this.shapeAt.has(url) && sharesNumber(url, page.url);
     const pages = shapes.flatMap((shape) => this.pagesOf(shape));
     return new Set(
-      pages.flatMap((page) => page.anchors.filter((anchor) => isSequel(anchor, page))).map(({ url }) => url),
+      pages.flatMap((page) => page.anchors.filter((anchor) => isLaterPage(anchor, page))).map(({ url }) => url),
     );
   }
 
@@ -163,7 +164,7 @@ class SiteView {
 
   private roleOfPage(page: PageDigest, shape: Shape): Role {
     const entries = this.ownAnchors(page).filter(({ entry, paging, url }) => entry && !paging && this.shapeAt.has(url));
-    const isForeign = (other: Shape): boolean => other !== shape && (!areKin(other, shape) || isListLike(shape));
+    const isForeign = (other: Shape): boolean => other !== shape && (!areSiblings(other, shape) || isListLike(shape));
     const foreign = entries.filter(({ url }) => isForeign(this.shapeAt.get(url) as Shape));
     const count = new Set(foreign.map(({ url }) => url)).size;
     const isListLikely = this.isPaging(shape) || isListLike(shape);
@@ -215,7 +216,7 @@ function keyOf(piece: string | Anchor): string {
 }
 
 /** To store a list by mistake costs less than to pass over so many pages. */
-function isTooManyForLists(shape: CastShape): boolean {
+function isTooManyForLists(shape: ClassifiedShape): boolean {
   return shape.urls.length > MOST_NAMED_LISTS && shape.parts.some(isWild) && !shape.paging && !isListLike(shape);
 }
 

@@ -54,7 +54,7 @@ export async function sampleSite(start: PageDigest, source: SampleSource, option
   /** A page for members redirects to the login page. */
   const read = async <Read>(asked: string, as: (sample: Sample) => Read): Promise<Read | undefined> => {
     const isSafe = (url: string): boolean =>
-      url === asked || start.feeds.includes(asked) || !survey.isChore(new URL(url));
+      url === asked || start.feeds.includes(asked) || !survey.isUtilityPage(new URL(url));
     const isAllowed = (url: string): boolean =>
       isSafe(url) && survey.isOnSite(new URL(url)) && (source.isAllowed?.(url) ?? true);
     const sample = isOver() ? '' : await fetchSample(asked, { ...source, isAllowed });

@@ -112,7 +112,7 @@ function mayBeName({ parts, urls, values }: Shape, at: number): boolean {
 }
 
 /** Whether two shapes differ in nothing but one word, as the sections or subdomains of a site do. */
-export function areKin({ parts }: Shape, { parts: others }: Shape): boolean {
+export function areSiblings({ parts }: Shape, { parts: others }: Shape): boolean {
   if (parts.length !== others.length) return false;
   const at = parts.findIndex((part, index) => keyOf([part]) !== keyOf([others[index]]));
   return at >= 0 && !varies(parts[at]) && !varies(others[at]) && keyOf(parts, at) === keyOf(others, at);

@@ -3,8 +3,16 @@ import { domainOf } from '../../http/domain.js';
 import { withoutSessionIds } from '../../http/session-ids.js';
 import type { SitemapEntry } from '../sitemaps/entries.js';
 import type { Anchor, PageDigest } from './page-digest.js';
-import { areKin, groupByShape, type Shape } from './shapes.js';
-import { isChore, isFile, isHeadline, isLoginText, isReordering, isTracking, prefixedNameIn } from './vocabulary.js';
+import { areSiblings, groupByShape, type Shape } from './shapes.js';
+import {
+  isFile,
+  isHeadline,
+  isLoginText,
+  isReordering,
+  isTracking,
+  isUtilityPage,
+  prefixedNameIn,
+} from './vocabulary.js';
 
 const PAGES_PER_SHAPE = 3;
 const MAX_LINKS = 5000;
@@ -35,7 +43,7 @@ export class Survey {
   /** The site's login page has a name like `Special:Login`, so such names are not those of articles. */
   readonly reservesPrefixes: boolean;
   /** Links such as "log in" and "about us", which are never requested, and whether a headline casts doubt on that. */
-  private readonly choreLinks = new Map<string, boolean>();
+  private readonly utilityLinks = new Map<string, boolean>();
   private readonly seed: URL;
   /** Where the lists must lie. */
   private folder: string;
@@ -72,8 +80,8 @@ export class Survey {
   }
 
   /** Whether it may be an account's page or a command, which is never requested. */
-  isChore(url: URL): boolean {
-    return isChore(url, this.folder) || (this.choreLinks.has(url.href) && !this.links.has(url.href));
+  isUtilityPage(url: URL): boolean {
+    return isUtilityPage(url, this.folder) || (this.utilityLinks.has(url.href) && !this.links.has(url.href));
   }
 
   add(linked: string, page: PageDigest): void {
@@ -97,15 +105,15 @@ export class Survey {
     return shapes.sort((a, b) => this.worthOf(b) - this.worthOf(a)).slice(0, MAX_SHAPES);
   }
 
-  chores(): string[] {
-    return [...this.choreLinks].flatMap(([url, headlined]) => (headlined || this.links.has(url) ? [] : [url]));
+  utilityPages(): string[] {
+    return [...this.utilityLinks].flatMap(([url, headlined]) => (headlined || this.links.has(url) ? [] : [url]));
   }
 
   anchorsTo({ urls }: Shape): Anchor[] {
     return urls.flatMap((url) => this.links.get(url)?.anchors ?? []);
   }
 
-  /** Takes a URL of the shape that is largest for how little is known of it and its kin. */
+  /** Takes a URL of the shape that is largest for how little is known of it and its siblings. */
   takeNext(): string | undefined {
     const shapes = this.shapes().map((shape) => ({
       shape,
@@ -113,8 +121,8 @@ export class Survey {
     }));
     const open = shapes.filter(({ shape, asked }) => asked < Math.min(shape.urls.length, PAGES_PER_SHAPE));
     const ranked = open.map(({ shape, asked }) => {
-      const kinAsked = shapes.filter((other) => other.asked > 0 && areKin(shape, other.shape)).length;
-      return { shape, asked, score: (1 + this.worthOf(shape)) / (1 + 4 * asked + kinAsked / 4) };
+      const siblingsAsked = shapes.filter((other) => other.asked > 0 && areSiblings(shape, other.shape)).length;
+      return { shape, asked, score: (1 + this.worthOf(shape)) / (1 + 4 * asked + siblingsAsked / 4) };
     });
     const [best] = ranked.sort((a, b) => b.score - a.score);
     if (best === undefined) return undefined;
@@ -134,8 +142,8 @@ export class Survey {
     if (this.reservesPrefixes && prefixedNameIn(anchor.url)) return;
     const known = this.links.get(anchor.url);
     // A button that says "Reply" may well lead to the thread itself.
-    if (isChore(url, this.folder) || (anchor.purpose === 'chore' && !known))
-      this.choreLinks.set(anchor.url, this.choreLinks.get(anchor.url) || isHeadline(anchor));
+    if (isUtilityPage(url, this.folder) || (anchor.purpose === 'utility' && !known))
+      this.utilityLinks.set(anchor.url, this.utilityLinks.get(anchor.url) || isHeadline(anchor));
     else if (known) known.anchors.push(anchor);
     else if (anchor.purpose === 'index' ? url.search !== '' : anchor.purpose === 'tool' && !anchor.heading) return;
     else if (this.links.size < MAX_LINKS)

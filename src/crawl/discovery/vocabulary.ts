@@ -5,15 +5,15 @@ const FILES =
 const FILE = new RegExp(`\\.(?:${FILES})$`, 'i');
 
 /** Pages that act on an account or a basket, or are about the site or a member and not its content. */
-const CHORES = [
+const UTILITY_WORDS = [
   'log_?(?:in|on|out|off|ging)|sign_?(?:in|out|up)|register|password|account|admin|delete|edit|vote|(?:un)?subscribe',
   'cart|basket|checkout|wishlist|compare|buy|reply|newthread|print|share|feed|rss|search|redirect',
   'users?|members?|memberlist|profile|space|uid',
   'about|contact|privacy|terms|copyright|imprint|sitemap',
 ].join('|');
 /** The word must be all of a segment, name or value, but for an id or a trimming: a headline may hold any word. */
-const CHORE = new RegExp(
-  `[/?&=](?:wp_|add_?to_|u?cp_)?(?:${CHORES})(?:_?(?:us|policy|to_?cart|tocom)|_uid)?(?:_\\d+)*(?:\\.\\w+)?(?:$|[/?&=])`,
+const UTILITY_PAGE = new RegExp(
+  `[/?&=](?:wp_|add_?to_|u?cp_)?(?:${UTILITY_WORDS})(?:_?(?:us|policy|to_?cart|tocom)|_uid)?(?:_\\d+)*(?:\\.\\w+)?(?:$|[/?&=])`,
   'i',
 );
 /** A command on a page, or a form that leads back to one. */
@@ -21,7 +21,7 @@ const COMMAND =
   /[?&](?:(?:action|act|do|mode|veaction)=(?:\w*edit\w*|history|info|diff|revisions|backlink|media|recent|post|quote|raw|export\w*|watch|purge)?(?:&|$)|(?:oldid|diff|printable|return_?(?:to|url)|redirect_?(?:to|ur[li])|destination|goto)=)/i;
 const LOGIN_TEXT =
   'log ?(?:in|on)|sign ?in|(?:用户|会员)?(?:登[录陆入錄]|登陸)|ログイン|로그인|anmelden|(?:se )?connecter|connexion|acceder|iniciar sesi[oó]n|entrar|войти';
-const CHORE_TEXT = wholeText(
+const UTILITY_TEXT = wholeText(
   LOGIN_TEXT,
   'log ?(?:out|off)|sign ?(?:out|up)|register|create (?:an |new )?account|(?:forgot|lost|reset) (?:your )?password|my account',
   'edit(?: (?:this )?(?:page|post|source))?|view source|reply|print|share',
@@ -52,7 +52,7 @@ function wholeText(...choices: string[]): RegExp {
   return new RegExp(`^\\P{L}*(?:${choices.join('|')})\\P{L}*$`, 'iu');
 }
 
-export const isChoreText = (text: string): boolean => CHORE_TEXT.test(text);
+export const isUtilityText = (text: string): boolean => UTILITY_TEXT.test(text);
 export const isLoginText = (text: string): boolean => LOGIN.test(text);
 export const isIndexText = (text: string): boolean => INDEX_TEXT.test(text);
 export const isHomeText = (text: string): boolean => HOME_TEXT.test(text);
@@ -72,9 +72,9 @@ export function isFile({ pathname }: URL): boolean {
 }
 
 /** `seedFolder` is left out of the question: a user who starts in /users/ wants what is there. */
-export function isChore({ pathname, search }: URL, seedFolder: string): boolean {
+export function isUtilityPage({ pathname, search }: URL, seedFolder: string): boolean {
   const own = pathname.startsWith(seedFolder) ? pathname.slice(seedFolder.replace(/\/$/, '').length) : pathname;
-  return CHORE.test((own + search).replaceAll('-', '_')) || COMMAND.test(search);
+  return UTILITY_PAGE.test((own + search).replaceAll('-', '_')) || COMMAND.test(search);
 }
 
 /** Another order or language of a list that is linked anyway. */

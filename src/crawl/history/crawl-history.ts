@@ -5,7 +5,6 @@ import { LimitError } from '../../errors.js';
 import type { PageResult } from '../../extract/page-result.js';
 import type { Failure, Lease, Link, Visit } from '../../frontier/frontier.js';
 import { RequestSecrets } from '../../frontier/request-secrets.js';
-import type { Memory } from '../../history/memory.js';
 import {
   type FailureEvent,
   isQuiet,
@@ -13,6 +12,7 @@ import {
   type PageRequest,
   type Sighting,
 } from '../../history/page-record.js';
+import type { StoredUrls } from '../../history/stored-urls.js';
 import { compileIgnoredParams } from '../../http/dedupe-key.js';
 import { UrlPattern } from '../../java/url-pattern.js';
 import { fingerprint, newFingerprint } from '../../state/fingerprint.js';
@@ -80,7 +80,7 @@ export class CrawlHistory implements PageHistory {
   /** A replay has no `records`. */
   constructor(
     private readonly task: CrawlTask,
-    private readonly memory: Memory,
+    private readonly stored: StoredUrls,
     readonly records?: RunRecords,
     /** A Watcher then decides on each page, and asks here what the history table and the Bloom file hold. */
     readonly watched = false,
@@ -116,19 +116,19 @@ export class CrawlHistory implements PageHistory {
 
   /** Whether an earlier run stored it for certain. When only its record can tell, false. */
   remembers(visit: Visit): boolean {
-    if (this.watched || !this.memory.has(rememberedAs(visit))) return false;
+    if (this.watched || !this.stored.has(rememberedAs(visit))) return false;
     return !this.isIn(this.forgotten, visit) && !this.matchesForgotten(visit);
   }
 
   /** Whether a run stored it, watched or not, and it has not been forgotten since. */
   wasStored(visit: Visit, record: PageRecord = {}): boolean {
     if (record.seenAt !== undefined || record.forgotten) return !record.forgotten;
-    return this.memory.has(rememberedAs(visit)) && !this.matchesForgotten(visit);
+    return this.stored.has(rememberedAs(visit)) && !this.matchesForgotten(visit);
   }
 
   lookUp({ visit }: FetchItem, plan: Plan, request: CrawlRequest): Promise<KnownPage | undefined> | undefined {
     if (!this.keepsStored || !plan.store || visit.forgotten) return undefined;
-    return this.task.recrawl || this.memory.has(rememberedAs(visit)) ? this.read(visit, plan, request) : undefined;
+    return this.task.recrawl || this.stored.has(rememberedAs(visit)) ? this.read(visit, plan, request) : undefined;
   }
 
   compare(page: Download, queued: () => Link[], _: unknown, followed: () => Visit[]): Promise<Comparison> | undefined {
@@ -163,10 +163,10 @@ export class CrawlHistory implements PageHistory {
       if (skipped === undefined) this.doubt(visit, lease.depth);
       return false;
     }
-    if (skipped === undefined && this.task.topic) this.memory.rememberTopicMatch(rememberedAs(visit));
+    if (skipped === undefined && this.task.topic) this.stored.rememberTopicMatch(rememberedAs(visit));
     // An off-topic page need not be examined again.
     if (this.keepsStored && (skipped === undefined || skipped === 'off-topic'))
-      this.memory.remember(rememberedAs(visit));
+      this.stored.remember(rememberedAs(visit));
     return true;
   }
 

@@ -61,11 +61,11 @@ export class Login implements BuiltIn {
   }
 
   onError(_: Error, request: CrawlRequest): void {
-    this.land(request);
+    this.finishRequest(request);
   }
 
   async onResponse(response: HttpResponse, request: CrawlRequest): Promise<Steer | undefined> {
-    if (!this.land(request)) return undefined;
+    if (!this.finishRequest(request)) return undefined;
     if (!this.session.isOver(request.url, response)) {
       this.hasLetIn ||= response.status < 400;
       return undefined;
@@ -82,7 +82,7 @@ export class Login implements BuiltIn {
   }
 
   /** False for a request that another plugin answered. */
-  private land(request: CrawlRequest): boolean {
+  private finishRequest(request: CrawlRequest): boolean {
     const wasInFlight = this.inFlight.delete(request);
     if (this.inFlight.size === 0) this.events.emit('quiet');
     return wasInFlight;

@@ -78,8 +78,8 @@ export class LinkWatch {
     const { pager, shown, fresh } = listed;
     const { pagedAt = at, shown: shownBefore = shown, rate = NO_RATE } = earlier?.list ?? {};
     // Old threads that replies have brought to the top may have pushed a new one to the next page.
-    const isStirred = shown.some((story) => !shownBefore.includes(story)) || at > pagedAt + PAGE_ON_AFTER_MS;
-    const pagesOn = fresh.length > 0 || listed.isBlind || (isFirst ? isStirred : earlier?.tail !== undefined);
+    const isReordered = shown.some((story) => !shownBefore.includes(story)) || at > pagedAt + PAGE_ON_AFTER_MS;
+    const pagesOn = fresh.length > 0 || listed.isBlind || (isFirst ? isReordered : earlier?.tail !== undefined);
     // When all is new to it, a last page that is checked by itself learns nothing of its list's order.
     const isRechecked = since === 0 && earlier?.tail !== undefined && walk?.shown === undefined;
     const growsAtEnd = isFirst ? since === 0 && listed.oldestFirst : walk.tail && !isRechecked;

@@ -6,7 +6,7 @@ import { isBlank } from '../../sinks/reconcile.js';
 import type { Value } from '../../sinks/sink.js';
 import { idOf, type KeyedRow } from './page-rows.js';
 
-export interface Occasion {
+export interface RowContext {
   page: string;
   at: number;
   run: number;
@@ -42,8 +42,8 @@ export interface JudgedRow {
   waiting?: { field: string; judge(isLost: boolean): JudgedRow };
 }
 
-export function judgeRows(rows: KeyedRow[], earlier: Earlier, occasion: Occasion): JudgedRow[] {
-  const { page, at, run, extracts } = occasion;
+export function judgeRows(rows: KeyedRow[], earlier: Earlier, context: RowContext): JudgedRow[] {
+  const { page, at, run, extracts } = context;
   const ids = new Set(rows.map(({ id }) => id));
   const unclaimed = new Set(earlier.underOtherRules?.filter(({ id }) => !ids.has(id)));
   const left = earlier.onPage?.filter(({ id, gone }) => !ids.has(id) && !gone) ?? [];
@@ -59,7 +59,7 @@ export function judgeRows(rows: KeyedRow[], earlier: Earlier, occasion: Occasion
       const comparable = earlier.underOtherRules?.some((other) => sharedFields(source, other).length > 0) ?? true;
       if (!held && (earlier.silent || !comparable)) return judged;
       record.changedAt = at;
-      return { ...judged, change: changeOf('new', undefined, record, Object.keys(cells), occasion, held) };
+      return { ...judged, change: changeOf('new', undefined, record, Object.keys(cells), context, held) };
     }
     const shared = sharedFields(record, held);
     const filled = shared.filter((name) => !isEmpty(held.cells[name]));
@@ -70,7 +70,7 @@ export function judgeRows(rows: KeyedRow[], earlier: Earlier, occasion: Occasion
       const fields = earlier.silent ? [] : shared.filter((name) => differs(name, next, held));
       if (fields.length > 0) {
         next.changedAt = at;
-        return { ...judged, record: next, change: changeOf('changed', held, next, fields, occasion) };
+        return { ...judged, record: next, change: changeOf('changed', held, next, fields, context) };
       }
       const sentFrom = held.sent && isAlike(record, held) ? held.page : undefined;
       if (sentFrom !== undefined) next.sent = true;
@@ -83,12 +83,12 @@ export function judgeRows(rows: KeyedRow[], earlier: Earlier, occasion: Occasion
   });
 }
 
-export function judgeGone(rows: RowRecord[], occasion: Occasion): JudgedRow[] {
+export function judgeGone(rows: RowRecord[], context: RowContext): JudgedRow[] {
   return rows
     .filter(({ gone }) => !gone)
     .map((held) => ({
-      record: { ...held, gone: true, changedAt: occasion.at },
-      change: changeOf('gone', held, undefined, Object.keys(held.cells), occasion),
+      record: { ...held, gone: true, changedAt: context.at },
+      change: changeOf('gone', held, undefined, Object.keys(held.cells), context),
     }));
 }
 
@@ -138,7 +138,7 @@ function changeOf(
   before: RowRecord | undefined,
   after: RowRecord | undefined,
   fields: string[],
-  { at, task }: Occasion,
+  { at, task }: RowContext,
   held = before,
 ): Change {
   const { id, table, url } = (after ?? before) as RowRecord;

@@ -13,7 +13,15 @@ import type { ChangeFeed } from './change-feed.js';
 import type { RowNews } from './link-watch.js';
 import { LostValues } from './lost-values.js';
 import type { KeyedRow, KeyedRows, RowReader } from './page-rows.js';
-import { type Earlier, isEmpty, type JudgedRow, judgeGone, judgeRows, type Occasion, valuesOf } from './row-changes.js';
+import {
+  type Earlier,
+  isEmpty,
+  type JudgedRow,
+  judgeGone,
+  judgeRows,
+  type RowContext,
+  valuesOf,
+} from './row-changes.js';
 import type { RowLabels } from './row-labels.js';
 
 const DATE_FIELD = /date|publish|time|日期|时间/i;
@@ -115,7 +123,7 @@ export class RowWatch {
 
   async gone(key: string, at: number): Promise<JudgedRow[]> {
     const store = await this.parts.records.open();
-    return this.parts.labels.label(judgeGone(await store.rowsOf(key), this.occasion(key, at)));
+    return this.parts.labels.label(judgeGone(await store.rowsOf(key), this.context(key, at)));
   }
 
   /** Call it in the stretch that writes the page. */
@@ -188,11 +196,11 @@ export class RowWatch {
     const mayBeEdited = watched?.rows && read.rows.some(({ id, editedKey }) => editedKey && !byId.has(id));
     const onPage = mayBeEdited ? await store.rowsOf(key) : undefined;
     return this.parts.labels.label(
-      judgeRows(read.rows, { byId, underOtherRules, onPage, ...signs }, this.occasion(key, at)),
+      judgeRows(read.rows, { byId, underOtherRules, onPage, ...signs }, this.context(key, at)),
     );
   }
 
-  private occasion(page: string, at: number): Occasion {
+  private context(page: string, at: number): RowContext {
     return { page, at, run: this.parts.records.run, task: this.parts.task, extracts: this.parts.reader.extracts };
   }
 }

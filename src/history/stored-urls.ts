@@ -1,4 +1,4 @@
-// What a crawl remembers across runs.
+// The URLs that earlier runs stored, in the history table and the Bloom file.
 
 import { JAVA_BLOOM_PATH } from '../java/bloom-file.js';
 import type { WriterContext } from '../sql/idempotent-writer.js';
@@ -8,13 +8,13 @@ import type { HistorySpec } from '../task/common-specs.js';
 import type { CrawlTask } from '../task/crawl-task.js';
 import { bloomHas, updateBloom } from './bloom-file.js';
 import { BloomOutput } from './bloom-output.js';
-import type { History } from './history.js';
+import type { HistoryWriter } from './history-writer.js';
 import { UrlKeys } from './url-keys.js';
 
 /** A Java filter that errs more often than this is worth a warning. */
 const POOR_RATE = 0.001;
 
-export interface Memory {
+export interface StoredUrls {
   /** Whether an earlier run stored it. */
   has(url: string): boolean;
   /** It reaches the table and the file once the commit that it is part of is durable. */
@@ -22,7 +22,7 @@ export interface Memory {
   rememberTopicMatch(url: string): void;
 }
 
-type MemoryContext = Omit<WriterContext, 'key'> & { journal: Journal };
+type StoreContext = Omit<WriterContext, 'key'> & { journal: Journal };
 
 interface Store {
   has(url: string): boolean;
@@ -30,10 +30,10 @@ interface Store {
 }
 
 /** Attaches its outputs to the journal, which closes them, also when this fails half way. */
-export async function openMemory(task: CrawlTask, context: MemoryContext): Promise<Memory> {
+export async function openStoredUrls(task: CrawlTask, context: StoreContext): Promise<StoredUrls> {
   const keys = new UrlKeys(task.ignoreParams);
-  const open = async (key: string, spec: HistorySpec | undefined): Promise<History | undefined> =>
-    spec && (await import('./history.js')).openHistory(spec, keys, { ...context, key });
+  const open = async (key: string, spec: HistorySpec | undefined): Promise<HistoryWriter | undefined> =>
+    spec && (await import('./history-writer.js')).openHistoryWriter(spec, keys, { ...context, key });
 
   const history = await open('history', task.history);
   const topicHistory = isSameTable(task.history, task.topic?.history)
@@ -59,7 +59,7 @@ function isSameTable(a: HistorySpec | undefined, b: HistorySpec | undefined): bo
   return JSON.stringify([a?.dataSource, a?.tableName]) === JSON.stringify([b?.dataSource, b?.tableName]);
 }
 
-async function loadTable(history: History | undefined, keys: UrlKeys): Promise<Store | undefined> {
+async function loadTable(history: HistoryWriter | undefined, keys: UrlKeys): Promise<Store | undefined> {
   if (history === undefined) return undefined;
   const known = new FingerprintSet();
   await history.table.read((print) => known.add(print));
@@ -69,9 +69,9 @@ async function loadTable(history: History | undefined, keys: UrlKeys): Promise<S
 async function openBloom(
   path: string,
   { falsePositive: rate }: CrawlTask,
-  history: History | undefined,
+  history: HistoryWriter | undefined,
   keys: UrlKeys,
-  { journal, logger }: MemoryContext,
+  { journal, logger }: StoreContext,
 ): Promise<Store> {
   if (path === JAVA_BLOOM_PATH) logger.info({}, `Using the Bloom file ${path} in the working directory.`);
   const bloom = await updateBloom(path, { rate }, async (file) => ((await history?.table.readInto(file)) ?? 0) > 0);

@@ -12,7 +12,7 @@ import type { HistorySpec } from '../task/common-specs.js';
 import { HistoryTable } from './history-table.js';
 import type { UrlKeys } from './url-keys.js';
 
-export interface History {
+export interface HistoryWriter {
   table: HistoryTable;
   add(url: string): void;
 }
@@ -20,11 +20,11 @@ export interface History {
 type Entry = { page: string };
 
 /** Attaches itself to the journal, under `context.key`. */
-export async function openHistory(
+export async function openHistoryWriter(
   { dataSource, tableName, bufferSize }: HistorySpec,
   keys: UrlKeys,
   context: WriterContext & { journal: Journal },
-): Promise<History> {
+): Promise<HistoryWriter> {
   const { journal, key } = context;
   const database = await openDatabase(dataSource);
   const writer = new IdempotentWriter(database, context);
