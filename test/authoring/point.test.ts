@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { SamplePage } from '../../src/authoring/learn/sample.js';
 import { learnPicks } from '../../src/authoring/point/learn-picks.js';
 import type { FieldPick } from '../../src/authoring/point/picks.js';
+import { keysFor } from '../../src/authoring/point/sink-keys.js';
 import { withAction, withChange } from '../../src/authoring/point/write-task.js';
 import { rowsOf } from '../../src/authoring/sample-pages.js';
 import { defineTask, parseTask } from '../../src/task/load.js';
@@ -59,6 +60,17 @@ describe('a click', () => {
     });
   });
 
+  test('leaves the rule for PDF files alone', () => {
+    const rules = [
+      { table: 'files', processor: 'pdf' },
+      { table: 'pages', processor: 'article' },
+    ];
+    const page = { url: `${SITE}/1`, headers: {}, body: Buffer.from('<h1>Title</h1>') };
+    const pick = { name: 'title', page: 0, element: new SamplePage(page).select('//h1')[0] };
+    const { task } = learnPicks(defineTask({ extract: { rules } }), [page], [pick], true);
+    expect(task.extract?.rules.map(({ processor }) => processor.type)).toEqual(['pdf', 'jhql']);
+  });
+
   const shop = (...names: string[]) =>
     `<h1>Shop</h1><ul>${names.map((name, n) => `<li class=item><a href="/p/${name}">${name}</a> <span class=price>${n + 1}0.50</span>`).join('')}</ul>`;
 
@@ -110,6 +122,13 @@ describe("the task's text", () => {
       }),
       { numRuns: 15, seed: 1 },
     );
+  });
+
+  test("changes a rule's own key once it no longer tells the rows apart", async () => {
+    const text = 'extract:\n  rules:\n    - keyColumns: title\n      processor: article\n';
+    const keys = keysFor(await load(text), [{ url: SITE, stored: true, count: 1, rows: [{ url: SITE }] }]);
+    const changed = await load(withChange(text, { rule: 0, to: { fields: { url: 'context:URL' } }, keys }));
+    expect(changed.extract?.rules[0].keyColumns).toEqual(['url']);
   });
 
   test('takes a new action for a rule, or a new rule above the comments of the first', () => {

@@ -68,6 +68,12 @@ const TEMPLATES: [string, string, string, unknown][] = [
     { n: { _type: 'int', value: '//b', grep: '(\\d+)' } },
   ],
   [
+    'JSON whose first member has a comment above it',
+    't.json',
+    '{\n  // Don\'t: ask\n  "extract": {"rules": [{"fields": {"t": «"text://h1"¦{"_type": "text", "value": "//h2"}»}}]}}',
+    { t: { _type: 'text', value: '//h2' } },
+  ],
+  [
     'CDATA',
     't.xml',
     spring(

@@ -62,6 +62,15 @@ describe('a Spring task', () => {
     expect(crawl?.maxDepth).toBeUndefined();
   });
 
+  it('can join the pages that its JHQL reads', async () => {
+    const task = await parse(
+      beans(`<bean id="jhql" class="bit.crawl.extractor.processor.JhqlProcessor" p:expression="text://p" p:joinPages="true"/>
+        <bean id="rule" class="bit.crawl.extractor.ForAllProcessorRule" p:processor-ref="jhql"/>
+        <bean class="bit.crawl.extractor.Extractor" p:processorRules-ref="rule"/>`),
+    );
+    expect(task.extract?.rules[0].processor).toMatchObject({ type: 'jhql', joinPages: true });
+  });
+
   it("keeps a placeholder's value as text, inside JHQL too", async () => {
     const value = '"/><x a="&amp;\\';
     const text = beans(
@@ -143,6 +152,7 @@ describe('a bad Spring task', () => {
   it.each([
     ['a mismatched tag', beans('\n<bean>\n</list>'), /^3: malformed XML/],
     ['a file cut short', '<beans>\n<bean>\n<property>', /^3: .*ends before <\/property>/],
+    ['a declaration among the beans', beans('\n<!DOCTYPE beans>'), /^2: .*not closed or not allowed/],
     ['an open comment', beans('\n<!-- a'), /^2: .*comment is not closed/],
     ['open CDATA', beans('\n<![CDATA[ a ]>'), /^2: .*CDATA is not closed/],
     ['a bare &', beans(`\n${crawler('p:userAgent="a&b"')}`), /^2: .*&amp;/],

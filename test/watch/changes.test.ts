@@ -137,6 +137,21 @@ describe('a watched task', () => {
     expect((await run(RECHECK)).news).toEqual([]);
   });
 
+  it('takes the joining of pages for no news', async () => {
+    const part = (page: number, pager: string) => `<title>Story</title><h1>Story</h1><p>Part ${page}</p>${pager}`;
+    const site = await startSite({
+      '/': links('/story/1'),
+      '/story/1': part(1, '<a href="/story/1?page=2">Next page</a>'),
+      '/story/1?page=2': part(2, ''),
+    });
+    const fields = { parts: { _type: 'list', from: '//p', select: 'text:.' } };
+    const { run } = watching(site, rulesOf(fields));
+    await run();
+    const joined = await run(RECHECK, { extract: { rules: [{ table: 'stories', fields, joinPages: true }] } });
+    expect(joined.asked).toContain('/story/1?page=2');
+    expect(joined.news).toEqual([]);
+  });
+
   it('takes an edit of its rules for no news, and still sees the other fields change', async () => {
     const site = await startNews(3);
     const { run } = watching(site);

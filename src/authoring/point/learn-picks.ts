@@ -30,7 +30,9 @@ const isList = (expression: Json | undefined): expression is Fields =>
 export function learnPicks(task: Task, pages: ArchivedPage[], picks: FieldPick[], keep: boolean): Pointed {
   const rules = task.extract?.rules ?? [];
   const ruleOf = ({ url }: ArchivedPage): number =>
-    rules.findIndex(({ pattern }) => !pattern || new UrlPattern(pattern).matches(url));
+    rules.findIndex(
+      ({ pattern, processor }) => processor.type !== 'pdf' && (!pattern || new UrlPattern(pattern).matches(url)),
+    );
   const taught = [...new Set(picks.map(({ page }) => page))];
   const found = ruleOf(pages[taught[0] ?? 0]);
   const alikePages = pages.filter((page) => ruleOf(page) === found);

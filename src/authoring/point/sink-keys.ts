@@ -7,14 +7,17 @@ import type { PageRows } from '../sample-pages.js';
 const PROCESSOR_KEYS = { article: ['url'], thread: ['url', 'position'], items: ['link'] };
 export type ProcessorName = keyof typeof PROCESSOR_KEYS;
 
-/** The keys for a task whose one rule now gives `pages`. Undefined when its sinks keep theirs. */
+/** The keys for a task whose one rule now gives `pages`. Undefined when the present ones can stay. */
 export function keysFor({ extract }: Task, pages: PageRows[], processor?: ProcessorName): string[] | undefined {
   const suits = (keys: string[]): boolean =>
     pages.every(({ rows }) => {
       const values = rows.map((row) => keys.map((key) => row[key] ?? null));
       return !values.flat().some(isEmpty) && new Set(values.map((key) => JSON.stringify(key))).size === rows.length;
     });
-  const present = (extract?.sinks ?? []).flatMap((sink) => ('keyColumns' in sink ? [sink.keyColumns] : []));
+  const own = extract?.rules[0]?.keyColumns;
+  const present = own
+    ? [own]
+    : (extract?.sinks ?? []).flatMap((sink) => ('keyColumns' in sink ? [sink.keyColumns] : []));
   const stay = !processor && present.every((keys) => keys.length === 0 || suits(keys));
   if (extract?.rules.length !== 1 || stay) return undefined;
   const wanted = PROCESSOR_KEYS[processor ?? 'article'];

@@ -50,7 +50,7 @@ export interface RuleChange {
   to: { fields: Record<string, Json>; joinPages?: true } | { processor: string };
   /** The rule keeps its other fields. */
   merges?: boolean;
-  /** For the sinks that have keys. None takes theirs away. */
+  /** For the rule and the sinks that have keys. None takes theirs away. */
   keys?: string[];
 }
 
@@ -82,6 +82,7 @@ export function withChange(text: string, { rule, pattern, to, merges, keys }: Ru
     const gone = 'fields' in to ? ['processor'] : ['fields', 'stripScripts', 'joinPages'];
     for (const name of [...Object.keys(own), ...gone]) edits.push([[...path, name], own[name]]);
   }
+  if (keys && old?.keyColumns) edits.push([[...path, 'keyColumns'], keys.join(', ') || undefined]);
   for (const [index, sink] of all('sinks').entries())
     if (keys && sink.keyColumns) edits.push([[...pathTo('sinks', index), 'keyColumns'], keys.join(', ') || undefined]);
   return edits.reduce((edited, [at, value]) => set(edited, at, value), text);

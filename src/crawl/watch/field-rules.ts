@@ -41,9 +41,8 @@ export class FieldRules {
 
 function definitionOf(processor: ProcessorSpec, field: string): unknown {
   if (processor.type === 'regexp') return [processor.patterns[field], processor.rawFields.includes(field)];
-  return processor.type === 'jhql'
-    ? [processor.stripScripts, partFor(processor.expression, field)]
-    : meaningOf(processor);
+  if (processor.type !== 'jhql') return meaningOf(processor);
+  return [processor.stripScripts, partFor(processor.expression, field), ...(processor.joinPages ? ['joinPages'] : [])];
 }
 
 /** The expression without the other fields. */

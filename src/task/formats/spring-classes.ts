@@ -83,7 +83,11 @@ const OURS: Record<string, BeanClass> = {
   'extractor.ForAllProcessorRule': bean('processorRules', 'dbName=table processor also keyColumns'),
   'extractor.source.PageStoreSource': bean('source', 'path=paths files=paths', 'pages'),
   'extractor.source.WarcSource': bean('source', 'path=paths files=paths warcMimetype httpMimetype', 'warc'),
-  'extractor.processor.JhqlProcessor': bean('processor', 'expression stripScripts stripScript=stripScripts', 'jhql'),
+  'extractor.processor.JhqlProcessor': bean(
+    'processor',
+    'expression stripScripts stripScript=stripScripts joinPages',
+    'jhql',
+  ),
   'extractor.processor.RegexpProcessor': bean('processor', 'patterns rawFields', 'regexp'),
   'extractor.processor.IdentityProcessor': bean('processor', '', 'identity'),
   'extractor.processor.ArticleProcessor': bean('processor', 'format joinPages', 'article'),
