@@ -10,7 +10,7 @@ export interface ExtractTask {
   rules: ProcessorRule[];
   /** Record hooks, in order. */
   pipelines: PluginSpec[];
-  /** Adds each record's id, time collected, source URL and referrer. */
+  /** Adds each row's id, time collected, source URL and referrer. */
   standardFields: boolean;
   /** Pages between two progress lines in the log. */
   reportPerProcess?: number;

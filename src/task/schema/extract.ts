@@ -90,8 +90,8 @@ export function extractSchema(context: Context) {
       .default([])
       .describe('The first that suits a page handles it.'),
     sinks: list(sink(context)).default([]).describe('File names, database URLs or web addresses that get the rows.'),
-    pipelines: list(plugin(context)).default([]).describe('Plugins that clean or drop records.'),
-    standardFields: flag.default(false).describe("Add each record's id, time, source URL and referrer."),
+    pipelines: list(plugin(context)).default([]).describe('Plugins that clean or drop rows.'),
+    standardFields: flag.default(false).describe("Add each row's id, time, source URL and referrer."),
     reportPerProcess: integer(0)
       .transform((pages) => pages || undefined)
       .optional()

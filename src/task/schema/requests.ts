@@ -63,7 +63,7 @@ const ruleProperties = section({
   jsonLinks: list(jsonPath).optional().describe('JSONPaths to the links of a JSON response.'),
   linkTemplate: text.refine((template) => template.includes('{}'), 'has no {}; put it where the value goes').optional(),
   paging: paging.optional(),
-  carry: mapOf(jhql).optional().describe("JHQL fields, read at each link, that travel to the linked page's record."),
+  carry: mapOf(jhql).optional().describe('JHQL fields, read at each link, that become headers of the linked page.'),
   render: flag.optional().describe('Load the page in Chromium.'),
   waitFor: cssSelector.optional().describe('A CSS selector that a rendered page must show first.'),
   steps: steps.optional().describe('What to do on a rendered page: scroll, click, fill or wait.'),
