@@ -8,7 +8,12 @@ let entities: Entities | undefined;
 export function decode(utf8: Buffer, start: number, end: number, syntax: number): string {
   let text = utf8.toString(undefined, start, end);
   if (text.includes('\r')) text = text.replace(/\r\n?/g, '\n');
-  if (syntax === VERBATIM || !text.includes('&')) return text;
+  return syntax === VERBATIM ? text : decodeReferences(text, syntax);
+}
+
+/** The table of names is loaded only when a text has an ampersand. */
+export function decodeReferences(text: string, syntax: number = HTML_TEXT): string {
+  if (!text.includes('&')) return text;
   entities ??= createRequire(import.meta.url)('entities/decode') as Entities;
   if (syntax === HTML_TEXT) return entities.decodeHTML(text);
   // XML wants the semicolon, so an unescaped `?a=1&copy=2` in a sloppy feed stays as it is.

@@ -1,6 +1,6 @@
 // The data that scripts hold: JSON as sloppily as sites write it, and JavaScript literals. Nothing is ever run.
-import { decodeHTML } from 'entities';
 import type { Json } from '../json.js';
+import { decodeReferences } from './decode.js';
 import type { Tree } from './tree.js';
 
 interface ScriptValue {
@@ -139,7 +139,7 @@ export function parseLooseJson(source: string): Json | undefined {
   const text = source.trim().replace(/^(?:\/[/*]\s*)?(?:<!--|<!\[CDATA\[)(?:\s*\*\/)?/, '');
   const strict = strictJson(text);
   if (strict !== undefined) return strict;
-  const reader = new LiteralReader(/^[\s{[]*&(?:quot|#0?34);/.test(text) ? decodeHTML(text) : text, false);
+  const reader = new LiteralReader(/^[\s{[]*&(?:quot|#0?34);/.test(text) ? decodeReferences(text) : text, false);
   const values: Json[] = [];
   while (/[{[]/.test(reader.peek())) {
     const value = reader.read(reader.at);
