@@ -1,4 +1,7 @@
 // Finding the charset that a response declares.
+import { idsOf } from '../html/names.js';
+import { type LoadedPage, withPage } from '../html/wasm-host.js';
+import { END_OF_PAGE, START_TAG, VERBATIM } from '../html/wasm-interface.js';
 import { encodingNamed } from './codecs.js';
 
 /** How far browsers look before parsing. Within it even a `<meta>` in a script counts. */
@@ -8,12 +11,8 @@ const LATE_META_BYTES = 256 * 1024;
 const HEADER_CHARSET = /[;,\s]charset\s*=\s*["']?([^\s"';,]+)/gi;
 const XML_DECLARATION = /^\s*<\?xml\s[^>]*?encoding\s*=\s*["']([^"'>]+)["']/;
 const CONTENT_CHARSET = /charset\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s;"'][^\s;]*))/i;
-const MARKUP = /<(?:!--|(\/?[a-z][^\t\n\f\r />]*)|[!/?])/gi;
-const ATTRIBUTE =
-  /[\t\n\f\r /]*(?:>|$|(.[^\t\n\f\r />=]*)(?:[\t\n\f\r ]*=[\t\n\f\r ]*(?:"([^"]*)"?|'([^']*)'?|([^\t\n\f\r >]*)))?)/sy;
-/** The rest of a tag whose values are all in double quotes, and which does not speak of a charset. */
-const PLAIN_REST = /(?: (?!charset)[a-z-]+="(?![^"]*charset)[^"]*"){0,16}>/iy;
-const RAW_TEXT = /^(?:script|style|textarea|title)$/;
+const RAW_TEXT = idsOf('script style textarea title');
+const [META, CHARSET, HTTP_EQUIV, CONTENT] = idsOf('meta charset http-equiv content');
 
 /** The WHATWG name of the charset that `label` stands for, in lower case. Undefined for one that cannot be read. */
 export function charsetOf(label: string): string | undefined {
@@ -41,58 +40,31 @@ export function xmlCharset(bytes: Buffer): string | undefined {
 
 /** The HTML standard's prescan, continued past its 1024 bytes as a browser's parser does. */
 export function metaCharset(bytes: Buffer): string | undefined {
-  const early = scanForMeta(bytes.toString('latin1', 0, PRESCAN_BYTES));
+  const early = scanForMeta(bytes.subarray(0, PRESCAN_BYTES));
   if (early !== undefined || bytes.length <= PRESCAN_BYTES) return early;
-  return scanForMeta(bytes.toString('latin1', 0, LATE_META_BYTES));
+  return scanForMeta(bytes.subarray(0, LATE_META_BYTES));
 }
 
-function scanForMeta(html: string): string | undefined {
-  if (!/charset/i.test(html)) return undefined;
-  let position = 0;
-  while (position >= 0) {
-    MARKUP.lastIndex = position;
-    const markup = MARKUP.exec(html);
-    if (!markup) return undefined;
-    const name = markup[1]?.toLowerCase();
-    if (name === undefined) {
-      position = html.indexOf(markup[0] === '<!--' ? '-->' : '>', markup.index + 2);
-      continue;
-    }
-    PLAIN_REST.lastIndex = MARKUP.lastIndex;
-    if (PLAIN_REST.test(html)) {
-      position = PLAIN_REST.lastIndex;
-    } else {
-      const attributes = name === 'meta' ? new Map<string, string>() : undefined;
-      position = readAttributes(html, MARKUP.lastIndex, attributes);
-      const charset = attributes && position >= 0 ? charsetOfMeta(attributes) : undefined;
+/** The tokenizer goes by ASCII bytes, so the charset does not matter to it. */
+function scanForMeta(html: Buffer): string | undefined {
+  return withPage(html, VERBATIM, (page) => {
+    const { wasm } = page;
+    wasm.startReadingTags();
+    for (let token = wasm.nextTag(); token !== END_OF_PAGE; token = wasm.nextTag()) {
+      const tag = token === START_TAG ? wasm.tagId() : 0;
+      const charset = tag === META ? charsetOfMeta(page) : undefined;
       if (charset !== undefined) return charset;
+      if (html.length > PRESCAN_BYTES && RAW_TEXT.includes(tag)) wasm.readRawText();
     }
-    if (html.length > PRESCAN_BYTES && position >= 0 && RAW_TEXT.test(name)) position = endTagAt(html, position, name);
-  }
-  return undefined;
+    return undefined;
+  });
 }
 
-/** Returns the position after the tag, or -1 if it never ends. */
-function readAttributes(html: string, position: number, into?: Map<string, string>): number {
-  ATTRIBUTE.lastIndex = position;
-  for (let found = ATTRIBUTE.exec(html); found; found = ATTRIBUTE.exec(html)) {
-    if (found[1] === undefined) return found[0].endsWith('>') ? ATTRIBUTE.lastIndex : -1;
-    const name = into && found[1].toLowerCase();
-    if (name && !into.has(name)) into.set(name, found[2] ?? found[3] ?? found[4] ?? '');
-  }
-  return -1;
-}
-
-function endTagAt(html: string, position: number, name: string): number {
-  const endTag = new RegExp(`</${name}`, 'gi');
-  endTag.lastIndex = position;
-  return endTag.exec(html)?.index ?? -1;
-}
-
-function charsetOfMeta(attributes: Map<string, string>): string | undefined {
-  if (attributes.has('charset')) return inlineCharset(attributes.get('charset'));
-  if (attributes.get('http-equiv')?.toLowerCase() !== 'content-type') return undefined;
-  const found = CONTENT_CHARSET.exec(attributes.get('content') ?? '');
+function charsetOfMeta(page: LoadedPage): string | undefined {
+  const label = page.tagAttribute(CHARSET);
+  if (label !== undefined) return inlineCharset(label);
+  if (page.tagAttribute(HTTP_EQUIV)?.toLowerCase() !== 'content-type') return undefined;
+  const found = CONTENT_CHARSET.exec(page.tagAttribute(CONTENT) ?? '');
   return inlineCharset(found?.[1] ?? found?.[2] ?? found?.[3]);
 }
 
