@@ -47,7 +47,7 @@ export async function openClient({
     ...trustedSeeds,
     ...(task.login ? [task.login.url] : []),
   ];
-  const client = await openHttpClient(task, { seeds, logger, lookup, spoolDir });
+  const client = await openHttpClient(task, { seeds, logger, maxThreads: task.maxThreads, lookup, spoolDir });
   onClose(async () => {
     await client.close();
     rmSync(spoolDir, { recursive: true, force: true });

@@ -22,12 +22,15 @@ import { trimOldest } from './trim-oldest.js';
 import { originOf } from './url.js';
 
 const MAX_HTTP_1_ORIGINS = 10_000;
-const PLENTY_OF_SOCKETS = 10_000;
+/** Plugins and browsers make requests beside the crawl's own. */
+const SPARE_SOCKETS = 2000;
 
 export interface HttpContext {
   /** They decide where credentials go, and which addresses beyond the public ones may be reached. */
   seeds: string[];
   logger: Logger;
+  /** How many requests the crawl keeps in flight. */
+  maxThreads?: number;
   /** Stands in for the system's resolver. */
   lookup?: Lookup;
   /** Where large binary bodies go. Without it they stay in memory. */
@@ -64,7 +67,7 @@ export class HttpClient {
 
   constructor(
     private readonly settings: HttpSettings,
-    { logger, spoolDir, env = process.env }: HttpContext,
+    { logger, maxThreads = 0, spoolDir, env = process.env }: HttpContext,
     /** The jar that `send` uses, for whatever else acts in the same session. */
     readonly cookies: Cookies,
     private readonly dialer: Dialer,
@@ -74,7 +77,7 @@ export class HttpClient {
     this.proxies = new ProxyPool(settings.proxies, env, logger);
     const maxSockets = socketAllowance();
     this.pool = new ConnectionPool(maxSockets);
-    if (maxSockets < PLENTY_OF_SOCKETS) this.limit = pLimit(maxSockets);
+    if (maxSockets < maxThreads + SPARE_SOCKETS) this.limit = pLimit(maxSockets);
     const { timeoutMs, maxBodyBytes } = settings;
     const onOver = (transfer: Transfer): void => {
       this.inFlight.delete(transfer);

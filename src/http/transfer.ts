@@ -96,8 +96,9 @@ export class Transfer implements Receiver {
     // The record is of the exchange with the site, so a proxy's address and credentials stay out of it.
     const requestHeaders = proxy ? withoutProxyCredentials(this.outgoing.headers) : this.outgoing.headers;
     const address = proxy ? undefined : this.connection?.address;
-    const wire = { httpVersion, statusText, requestHeaders, responseHeaders: rawHeaders, address };
-    this.response = { status, headers, body: EMPTY, wire };
+    // Keys that came later would give responses several shapes, and void the optimized code of every stage.
+    const wire = { httpVersion, statusText, requestHeaders, responseHeaders: rawHeaders, address, payload: undefined };
+    this.response = { status, headers, body: EMPTY, coding: undefined, wire };
     this.resume = resume;
     if (this.wanted !== undefined && !this.wanted(status, headers['content-type'])) {
       this.draining = true;

@@ -63,10 +63,10 @@ export class ParseStage {
       ruleIndex: plan.ruleIndex,
       links: item.visit.listing ? 'listing' : plan.follow ? 'follow' : sampled ? 'sample' : undefined,
       store,
+      coding,
     };
     if (item.outOfTurn) request.isAlong = true;
     if (response.status === 304) request.links = undefined;
-    if (coding !== undefined) request.coding = coding;
     // Only a page that has been parsed before has a charset.
     if (charset !== undefined) request.replaces = charset;
     if (file) request.file = file.path;
