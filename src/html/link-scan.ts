@@ -14,9 +14,9 @@ export interface HrefFilter {
   enter(base: string | undefined): void;
   /**
    * Takes what wasm/reference.ts makes of an href: what it depends on, and the two halves of its digest.
-   * `position` is where it will be among the scan's hrefs.
+   * `position` is where it will be among the scan's hrefs, and `offset` where it is written in the page.
    */
-  wants(dependence: number, low: number, high: number, position: number): boolean;
+  wants(dependence: number, low: number, high: number, position: number, offset: number): boolean;
 }
 
 export interface ScanOptions extends LinkOptions {
@@ -142,12 +142,11 @@ class ScanReader implements LinkElement {
     const { filter } = this.options;
     const first = page.field(this.scan, ANCHORS) >> 2;
     for (let at = first + this.anchorsRead * ANCHOR; at < first + until * ANCHOR; at += ANCHOR) {
+      const start = words[at + START];
       if (
-        filter === undefined ||
-        filter.wants(words[at + DEPENDENCE], words[at + DIGEST], words[at + DIGEST + 1], hrefs.length)
-      ) {
-        hrefs.push(page.text.tokenValue(words[at + START], words[at + STOP]));
-      }
+        filter?.wants(words[at + DEPENDENCE], words[at + DIGEST], words[at + DIGEST + 1], hrefs.length, start) !== false
+      )
+        hrefs.push(page.text.tokenValue(start, words[at + STOP]));
     }
     this.anchorsRead = until;
   }

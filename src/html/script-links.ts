@@ -35,7 +35,7 @@ const PAGER_FILES =
 export function scriptLinksOf(tree: Tree, element: number): string[] {
   const tag = tree.nameId(element);
   if (tag === SCRIPT) return nextOfPager(tree.text(element));
-  if (tree.firstAttribute(element) === tree.attributesEnd(element)) return [];
+  if (!mayLeadAway(tree, element)) return [];
   const attribute = (nameId: number, node = element): string => {
     const index = tree.findAttribute(node, nameId);
     return index < 0 ? '' : tree.attributeValue(index);
@@ -49,6 +49,14 @@ export function scriptLinksOf(tree: Tree, element: number): string[] {
     if (value !== '' && ADDRESS.test(value)) addresses.push(value);
   }
   return addresses;
+}
+
+function mayLeadAway(tree: Tree, element: number): boolean {
+  for (let index = tree.firstAttribute(element); index < tree.attributesEnd(element); index++) {
+    const name = tree.attributeNameId(index);
+    if (name === HREF || name === ONCLICK || name === VALUE || DATA_ADDRESSES.includes(name)) return true;
+  }
+  return false;
 }
 
 /** Whether markup that starts at one of wasm/script-signs.ts's signs may give `scriptLinksOf` anything. */

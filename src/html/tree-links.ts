@@ -1,20 +1,26 @@
 import { type LinkElement, type LinkOptions, linkRules, type PageLinks } from './link-rules.js';
 import { idsOf } from './names.js';
 import { scriptLinksOf } from './script-links.js';
-import { ELEMENT, type Tree } from './tree.js';
+import type { Tree } from './tree.js';
 
 export interface TreeLinks extends PageLinks {
   /** The element that each of `hrefs` comes from. */
   elements: number[];
 }
 
-const [BASE, META, NOSCRIPT] = idsOf('base meta noscript');
+export interface TreeLinkOptions extends LinkOptions {
+  /** The offsets in the page of hrefs whose elements are to be passed over. */
+  without?: ReadonlySet<number>;
+}
+
+const [A, BASE, META, NOSCRIPT, HREF] = idsOf('a base meta noscript href');
 
 /**
  * The links at or within the nodes `roots`, which may overlap and come in any order. `base` and `robots` are those
  * of the whole page.
  */
-export function linksInTree(tree: Tree, roots: Iterable<number>, options: LinkOptions = {}): TreeLinks {
+export function linksInTree(tree: Tree, roots: Iterable<number>, options: TreeLinkOptions = {}): TreeLinks {
+  const { without } = options;
   const rules = linkRules(options);
   const isRoot = new Set(roots);
   const links: TreeLinks = { hrefs: [], nofollow: [], elements: [] };
@@ -33,9 +39,11 @@ export function linksInTree(tree: Tree, roots: Iterable<number>, options: LinkOp
     const nameId = tree.nameId(node);
     if (node >= rootEnd && isRoot.has(node)) rootEnd = tree.end(node);
     if (node >= noscriptEnd && nameId === NOSCRIPT) noscriptEnd = tree.end(node);
+    const href = without && nameId === A ? tree.findAttribute(node, HREF) : -1;
+    if (nameId === 0 || (href >= 0 && without?.has(tree.attributeOffset(href)))) continue;
     if (node < rootEnd) {
       rules[nameId]?.(element, links);
-      if (tree.kind(node) === ELEMENT) links.hrefs.push(...scriptLinksOf(tree, node));
+      for (const address of scriptLinksOf(tree, node)) links.hrefs.push(address);
       while (links.elements.length < links.hrefs.length) links.elements.push(node);
     } else if (nameId === BASE || nameId === META) {
       rules[nameId]?.(element, links);

@@ -213,6 +213,11 @@ export class Tree {
     );
   }
 
+  /** Where the value is written in the page. Negative if that is not known. */
+  attributeOffset(index: number): number {
+    return this.attributeField(index, ATTRIBUTE_START);
+  }
+
   /** `attributeValue(index) === expected`, without making a string as long as the value is plain ASCII. */
   attributeEquals(index: number, expected: string): boolean {
     const { source, strings } = this.page;

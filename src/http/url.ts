@@ -18,7 +18,8 @@ export const WEB_ADDRESS = /^https?:\/\//i;
 interface Base {
   page: string;
   withoutQuery: string;
-  directory: string;
+  /** Its own, then those above it, as far as they have been asked for. */
+  directories: string[];
   origin: string;
 }
 
@@ -95,22 +96,23 @@ function splitBase(page: string | undefined): Base | undefined {
   if (!page) return undefined;
   const query = page.indexOf('?');
   const withoutQuery = query < 0 ? page : page.slice(0, query);
-  return { page, withoutQuery, directory: directoryOf(page), origin: originOf(page) };
+  return { page, withoutQuery, directories: [directoryOf(page)], origin: originOf(page) };
 }
 
 /** Joins a plain reference to its base. Undefined when it names another host, which needs the parser. */
-function join(reference: string, { origin, directory, withoutQuery }: Base): string | undefined {
+function join(reference: string, { origin, directories, withoutQuery }: Base): string | undefined {
   if (reference[0] === '/') return reference[1] === '/' ? undefined : origin + reference;
   if (reference[0] === '?') return withoutQuery + reference;
   if (HAS_SCHEME.test(reference)) {
-    if (reference[origin.length] === '/' && reference.startsWith(origin))
+    if (reference.startsWith(origin) && reference[origin.length] === '/')
       return origin + reference.slice(origin.length);
     return WEB_SCHEME.test(reference) ? undefined : '';
   }
   let from = reference.startsWith('./') ? 2 : 0;
   let steps = 0;
   for (; reference.startsWith('../', from); from += 3) steps++;
-  return (steps === 0 ? directory : directoryOf(directory, steps)) + reference.slice(from);
+  while (directories.length <= steps) directories.push(directoryOf(directories[0], directories.length));
+  return directories[steps] + reference.slice(from);
 }
 
 /** As much of the base as the reference depends on, so that pages can share cache entries. */
@@ -118,7 +120,7 @@ function scopeOf(reference: string, base: Base): string {
   if (HAS_HOST.test(reference)) return '';
   if (reference[0] === '/') return base.origin;
   // A colon may end a scheme, and `http:?q` depends on the whole base.
-  return /^[^\0- ?#][^:]*$/.test(reference) ? base.directory : base.page;
+  return /^[^\0- ?#][^:]*$/.test(reference) ? base.directories[0] : base.page;
 }
 
 function parseLink(href: string, base: string | undefined, charset: string): string | undefined {

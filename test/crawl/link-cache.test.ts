@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { LinkReader } from '../../src/crawl/links/link-reader.js';
+import { LinkReader, openLinkReader } from '../../src/crawl/links/link-reader.js';
 import { linkUnpacker, packLinks } from '../../src/crawl/links/page-link.js';
 import { scanLinks } from '../../src/html/link-scan.js';
 import { LinkResolver } from '../../src/http/url.js';
@@ -103,4 +103,25 @@ test('from its second showing, a link that is sure to lead to the same URL is th
   expect(again('http://x/a/3', '/root', 'near#2', '?page=2')).toEqual(['http://x/root', 'http://x/a/near']);
   expect(again('http://x/a/c/d/1', '../../near', '../near')).toEqual(['http://x/a/near']);
   expect(again('https://y/', '/root', 'near', 'http://z/')).toEqual(['http://z/']);
+});
+
+test('a link carries the fields of the first other page that has it, whatever else that page links to', async () => {
+  const setup = { task: { rules: [{ carry: { words: 'text:.' } }] } };
+  const anchor = fc.tuple(fc.constantFrom('0', '1#top', '1', '2', '3', '4', '5'), fc.constantFrom('', 'a', 'b', 'c'));
+  const property = fc.asyncProperty(fc.array(fc.array(anchor), { maxLength: 6 }), async (pages) => {
+    const reader = await openLinkReader(setup);
+    const found = new Set();
+    for (const [number, anchors] of pages.entries()) {
+      const url = `http://x/${number}`;
+      const text = Buffer.from(anchors.map(([href, words]) => `<a href="${href}">${words}</a>`).join(''));
+      const page = { text, mediaType: 'text/html', charset: 'utf-8', remarks: {} };
+      for (const link of reader.read(page, { url, ruleIndex: 0, links: 'follow' })) {
+        if (link.url === url || found.has(link.url)) continue;
+        found.add(link.url);
+        const words = anchors.find(([href, words]) => words && link.url.endsWith(href[0]))?.[1];
+        expect(link.extras.carried).toEqual(words ? { words } : {});
+      }
+    }
+  });
+  await fc.assert(property, { seed: 1, numRuns: 100 });
 });

@@ -6,14 +6,21 @@ import { directoryOf, LinkResolver, originOf } from '../../http/url.js';
 import { fingerprint, newFingerprint } from '../../state/fingerprint.js';
 import { NO_SLOT, type PageLink, SLOTS } from './page-link.js';
 
+// A slot's words lie side by side, so that a link costs one miss of the processor's cache.
+const LOW = 0;
+const HIGH = 1;
+/** The number of the last page that had the link. */
+const SEEN_ON = 2;
+const ENTRY = 4;
+
 /** What, beside its bytes, decides what a page's link stands for. */
 export interface LinkContext {
   url: string;
   charset: string | undefined;
   /** Links are shared only among the pages of one group. */
   group: number;
-  /** Keeps a link from its first showing. Else one that is shown only once, as most new ones are, takes no memory. */
-  eager: boolean;
+  /** A link with fields is kept from its first showing. Else one that is shown only once, as most are, takes no memory. */
+  carries: boolean;
 }
 
 /** One thread's. A link has one slot in the table, and takes it from any other. Forgetting one costs only time. */
@@ -21,18 +28,18 @@ export class LinkCache implements HrefFilter {
   /** The page's links that were known, each with how many of the scan's hrefs come before it. */
   known: PageLink[] = [];
   knownAt: number[] = [];
+  /** The offsets in the page of the known links that have their carried fields. */
+  readonly carriedAt = new Set<number>();
   /** For each of the scan's hrefs, the slot to `keep` its link in, if any. */
   slotAt: (number | undefined)[] = [];
-  private readonly digests = new Int32Array(SLOTS * 2);
-  /** The number of the last page that had each slot's link. */
-  private readonly seenOn = new Int32Array(SLOTS);
+  private readonly table = new Int32Array(SLOTS * ENTRY);
   private readonly links = new Array<PageLink | undefined>(SLOTS).fill(undefined);
   private pageNumber = 0;
   private readonly resolver = new LinkResolver();
   private readonly print = newFingerprint();
   /** By dependence: the fingerprint of that part of the base, with the context. Its second half is 0 until needed. */
   private readonly scopes = new Int32Array(2 * (ON_DIRECTORY + MAX_STEPS_UP + 1));
-  private context: LinkContext = { url: '', charset: undefined, group: Number.NaN, eager: false };
+  private context: LinkContext = { url: '', charset: undefined, group: Number.NaN, carries: false };
   private readonly contextPrint = newFingerprint();
   private base = '';
 
@@ -46,6 +53,7 @@ export class LinkCache implements HrefFilter {
     this.known = [];
     this.knownAt = [];
     this.slotAt = [];
+    if (this.carriedAt.size > 0) this.carriedAt.clear();
   }
 
   enter(base: string | undefined): void {
@@ -53,26 +61,28 @@ export class LinkCache implements HrefFilter {
     this.scopes.fill(0);
   }
 
-  wants(dependence: number, digestLow: number, digestHigh: number, position: number): boolean {
-    const { digests, scopes, seenOn } = this;
+  wants(dependence: number, digestLow: number, digestHigh: number, position: number, offset: number): boolean {
+    const { table, scopes } = this;
     if (scopes[2 * dependence + 1] === 0) this.findScope(dependence);
     const low = digestLow ^ scopes[2 * dependence];
     const high = digestHigh ^ scopes[2 * dependence + 1];
     const slot = low & (SLOTS - 1);
-    const seen = digests[2 * slot] === low && digests[2 * slot + 1] === high;
+    const entry = slot * ENTRY;
+    const seen = table[entry + LOW] === low && table[entry + HIGH] === high;
+    if (seen && this.context.carries && this.links[slot]?.extras?.carried) this.carriedAt.add(offset);
     // A repeat within the page is left out. Another link of the page keeps its slot.
-    if (seenOn[slot] === this.pageNumber) return !seen;
-    seenOn[slot] = this.pageNumber;
+    if (table[entry + SEEN_ON] === this.pageNumber) return !seen;
+    table[entry + SEEN_ON] = this.pageNumber;
     const link = seen ? this.links[slot] : undefined;
     if (link) {
       this.known.push(link);
       this.knownAt.push(position);
       return false;
     }
-    digests[2 * slot] = low;
-    digests[2 * slot + 1] = high;
+    table[entry + LOW] = low;
+    table[entry + HIGH] = high;
     this.links[slot] = undefined;
-    if (seen || this.context.eager) this.slotAt[position] = slot;
+    if (seen || this.context.carries) this.slotAt[position] = slot;
     return true;
   }
 

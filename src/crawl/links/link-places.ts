@@ -3,6 +3,7 @@ import { compileJhql, type Jhql } from '../../extract/jhql/compile.js';
 import { PageView } from '../../extract/page-view.js';
 import { compileSelector } from '../../html/selector.js';
 import { linksInTree } from '../../html/tree-links.js';
+import { TreeMemory } from '../../html/tree-memory.js';
 import { isAttribute, ownerElement } from '../../html/xpath/nodes.js';
 import { LinkResolver, routeIn } from '../../http/url.js';
 import { type ParsedPage, type ParseRequest, type ParseSetup, warnOf } from '../pages/parsed-page.js';
@@ -13,10 +14,13 @@ import type { PageLink } from './page-link.js';
 
 export class LinkPlaces {
   private readonly resolver = new LinkResolver();
+  private readonly parsing = { memory: new TreeMemory() };
   /** By rule. */
   private readonly compiled: { source?: string; region?: ReturnType<typeof compileSelector>; fields?: Jhql }[];
+  private readonly showsLinks: boolean;
 
-  constructor({ task, timeZone }: ParseSetup) {
+  constructor({ task, timeZone, showsLinks }: ParseSetup) {
+    this.showsLinks = showsLinks;
     this.compiled = task.rules.map(({ linksWithin, carry }) => ({
       source: linksWithin,
       region: linksWithin === undefined ? undefined : compileSelector(linksWithin),
@@ -24,17 +28,22 @@ export class LinkPlaces {
     }));
   }
 
-  apply(links: PageLink[], page: ParsedPage, { url, ruleIndex, headers = {} }: ParseRequest): PageLink[] {
+  /** `carriedAt` has the offsets of hrefs whose links have their fields already. */
+  apply(links: PageLink[], page: ParsedPage, request: ParseRequest, carriedAt?: ReadonlySet<number>): PageLink[] {
+    const { url, ruleIndex, headers = {} } = request;
     const { source, region, fields } = this.compiled[ruleIndex] ?? {};
-    const lacksFields = (link: PageLink): boolean => fields !== undefined && link.extras?.carried === undefined;
+    // Nearly every page links to itself, and would be parsed for fields that only a plugin could see.
+    const own = this.showsLinks ? undefined : url;
+    const lacksFields = (link: PageLink): boolean =>
+      fields !== undefined && link.extras?.carried === undefined && link.url !== own;
     if (links.length === 0 || !(region || links.some(lacksFields))) return links;
-    const view = new PageView({ url, headers, body: page.text ?? Buffer.alloc(0) });
+    const view = new PageView({ url, headers, body: page.text ?? Buffer.alloc(0) }, this.parsing);
     const { tree } = view;
     const roots = region?.nodes(tree).map((node) => (isAttribute(tree, node) ? ownerElement(tree, node) : node));
     if (roots?.length === 0)
       warnOf(page, `linksWithin ${source} matches nothing, so no link is taken`, `linksWithin ${ruleIndex}`);
     // Only the links that are taken count: a menu outside `linksWithin` may lead to the same page.
-    const elements = this.elementsByUrl(view, roots ?? [0], page.charset);
+    const elements = this.elementsByUrl(view, roots ?? [0], page.charset, region ? undefined : carriedAt);
     const taken = region ? links.filter((link) => elements.has(link.url)) : links;
     for (const link of taken.filter(lacksFields)) {
       const readings = (elements.get(link.url) ?? []).map((node) => (fields as Jhql).evaluate(view, node));
@@ -44,7 +53,12 @@ export class LinkPlaces {
   }
 
   /** The elements within `roots` that lead to each absolute URL. */
-  private elementsByUrl({ tree, url, body }: PageView, roots: number[], charset?: string): Map<string, number[]> {
+  private elementsByUrl(
+    { tree, url, body }: PageView,
+    roots: number[],
+    charset?: string,
+    without?: ReadonlySet<number>,
+  ): Map<string, number[]> {
     const elements = new Map<string, number[]>();
     const add = (target: string | undefined, node: number): void => {
       if (target && elements.get(target)?.push(node) === undefined) elements.set(target, [node]);
@@ -54,7 +68,7 @@ export class LinkPlaces {
         if (roots.some((root) => root <= node && node < tree.end(root))) add(this.resolver.resolve(href, url), node);
       return elements;
     }
-    const found = linksInTree(tree, roots, { media: true });
+    const found = linksInTree(tree, roots, { media: true, without });
     const base = this.resolver.baseOf(url, found.base, charset);
     for (const [at, href] of found.hrefs.entries()) {
       const target = this.resolver.resolve(href, base, charset);

@@ -38,14 +38,16 @@ export class LinkReader {
 
   /** In the page's order. */
   read(page: ParsedPage, request: ParseRequest): PageLink[] {
-    const links = this.fromListing(page, request) ?? this.fromMarkup(page, request);
+    const listed = this.fromListing(page, request);
+    const links = listed ?? this.fromMarkup(page, request);
     const next = NEXT_IN_HEADER.exec(request.link ?? '')?.[1];
     const target = next && resolveLocation(next, request.url);
     // Media come last.
     if (target) links.unshift(pageLink(target, { inHeader: true }));
     else if (request.isFirstList && !page.remarks.postback)
       page.remarks.goesOn = howListGoesOn(page, request.url, this.setup.task.rules[request.ruleIndex]);
-    return this.places && request.links !== 'sample' ? this.places.apply(links, page, request) : links;
+    if (this.places === undefined || request.links === 'sample') return links;
+    return this.places.apply(links, page, request, listed ? undefined : this.cache.carriedAt);
   }
 
   private fromListing(page: ParsedPage, request: ParseRequest): PageLink[] | undefined {
@@ -61,7 +63,7 @@ export class LinkReader {
     const { cache, setup } = this;
     // Carried fields are read where a link is first met, so they are shared only among the pages of their rule.
     const carries = setup.task.rules[ruleIndex]?.carry !== undefined;
-    cache.begin({ url, charset, group: carries ? ruleIndex : -1, eager: carries });
+    cache.begin({ url, charset, group: carries ? ruleIndex : -1, carries });
     // The cache takes links that differ only in their routes for one.
     const scan = scanLinks(text, { filter: this.renders || (carries && setup.showsLinks) ? undefined : cache });
     const { known, knownAt } = cache;
