@@ -35,7 +35,7 @@ interface Started extends ReturnType<Repeats['sift']> {
 export function applyInPool(pool: WorkerPool, setup: RulesSetup, rules: Rules): Pick<BatchLoop, 'apply' | 'inOrder'> {
   if (needsMainThread(setup.rules)) return { apply: rules.apply, inOrder: true };
   const step = pool.use(EXTRACT, setup, stepOf(rules));
-  return { apply: ({ body, ...head }) => step(body, head), inOrder: false };
+  return { apply: ({ url, headers, body, laterPages }) => step(body, { url, headers, laterPages }), inOrder: false };
 }
 
 /** Resolves with whether every page was read. After an abort, what is not yet written is left to the next run. */
@@ -68,7 +68,7 @@ async function start(batch: PageBatch, { repeats, pool, apply, inOrder, signal }
 
 async function finish(started: Started, { extraction, repeats, signal, onWritten }: BatchLoop): Promise<boolean> {
   const { firsts } = started;
-  const complete = (result: PageResult, index: number) => extraction.pipeline.apply(result, firsts[index]);
+  const complete = (result: PageResult, index: number) => extraction.prepare(firsts[index], result);
   const results = (await inTurns(await started.results, complete, true, signal)) as PageResult[];
   if (results.length < firsts.length) return false;
   const all = [...results, ...started.repeats.map(repeatResult)];

@@ -21,5 +21,6 @@ export const EXTRACT: Work<RulesSetup, PageHead, PageResult, PackedResult> = {
 
 export function stepOf(rules: Rules): Step<PageHead, PageResult> {
   // Only a plugin would give a promise.
-  return (body, head) => rules.apply({ ...head, body, laterPages: head.laterPages?.map(asBuffer) }) as PageResult;
+  return (body, { url, headers, laterPages }) =>
+    rules.apply({ url, headers, body, laterPages: laterPages?.map(asBuffer) }) as PageResult;
 }

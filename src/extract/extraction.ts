@@ -1,6 +1,7 @@
 // A task's rules, pipeline and sinks, put together. Extraction from archives and during a crawl both run on it.
 import type { Writable } from 'node:stream';
 import type { ArchivedPage } from '../archive/page.js';
+import { type Awaitable, andThen } from '../awaitable.js';
 import type { Observation } from '../drift/observation.js';
 import { TaskError } from '../errors.js';
 import type { Logger } from '../logger.js';
@@ -15,6 +16,7 @@ import { adviceOn, type Counts, countPage, newCounts } from './counts.js';
 import type { RecordHooks } from './hooks.js';
 import { KnownRows } from './known-rows.js';
 import { openSinks } from './open-sinks.js';
+import { originOf } from './page-origin.js';
 import type { PageResult } from './page-result.js';
 import { openPipeline, type Pipeline } from './pipeline.js';
 import { needsMainThread, openRules, type Rules, readsPdfs } from './rules.js';
@@ -48,7 +50,7 @@ export interface Extraction {
    * Makes a page's rows, or completes those that the rules have `found` already, and has no other effect. It never
    * throws, and gives a promise only when plugins run.
    */
-  prepare(page: ArchivedPage, found?: PageResult): PageResult | Promise<PageResult>;
+  prepare(page: ArchivedPage, found?: PageResult): Awaitable<PageResult>;
   /**
    * Hands the rows to the sinks and counts the page. Call it in the same stretch as the page's acknowledgement.
    * With `page`, its template is watched too.
@@ -78,7 +80,7 @@ export async function openExtraction(task: Task, context: ExtractionContext): Pr
   const { journal, logger } = context;
   const openedAt = Date.now();
   const rules = await openRules(spec.rules, task.timeZone);
-  const pipeline = await openPipeline(spec, context.pipelines ?? [], journal?.startedAt ?? openedAt, rules.shapes);
+  const pipeline = await openPipeline(spec, context.pipelines ?? [], journal?.startedAt ?? openedAt);
   const tables = tablesOf(rules, pipeline);
   const labels = context.keyed && task.watch ? labelColumnsOf(task.watch) : [];
   for (const columns of tables.values()) for (const name of labels) columns.set(name, 'text');
@@ -95,6 +97,7 @@ export async function openExtraction(task: Task, context: ExtractionContext): Pr
   const patterns = spec.rules.map((rule) => rule.pattern);
   const watch = new ExtractWatch(task, rules.shapes, context.reportDir);
   const known = task.watch && context.reportDir !== undefined ? new KnownRows(rules.shapes) : undefined;
+  const needsOrigin = sinks.some((sink) => sink.writePage);
   let failures = 0;
   return {
     rules,
@@ -102,10 +105,12 @@ export async function openExtraction(task: Task, context: ExtractionContext): Pr
     readsPdfs: readsPdfs(spec.rules),
     plainRules: needsMainThread(spec.rules) ? undefined : spec.rules,
     prepare(page, found) {
-      const result = found ?? rules.apply(page);
-      return result instanceof Promise
-        ? result.then((made) => pipeline.apply(made, page))
-        : pipeline.apply(result, page);
+      const result = andThen(found ?? rules.apply(page), (made) => pipeline.apply(made, page));
+      if (!needsOrigin) return result;
+      return andThen(result, (done) => {
+        done.origin = originOf(done, page, rules.shapes);
+        return done;
+      });
     },
     observation: () => watch.observation(),
     write(result, page) {

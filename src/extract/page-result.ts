@@ -12,7 +12,7 @@ export interface PageResult {
   /** The further rules that did, whose rows name them. */
   also?: number[];
   rows: Row[];
-  /** The pipeline adds it. */
+  /** Only if a sink takes a page's rows together. */
   origin?: PageOrigin;
   /** The page, or each of its rows, that was left out. */
   skipped: { reason: keyof ExtractSummary['skipped']; detail?: string }[];

@@ -4,8 +4,7 @@ import { type LoadedPlugin, loadPlugin } from '../plugins/load.js';
 import type { ColumnType, Row } from '../sinks/sink.js';
 import type { ExtractTask } from '../task/extract-task.js';
 import type { RecordHooks } from './hooks.js';
-import { originOf } from './page-origin.js';
-import { failureOf, type PageResult, rowsByRule } from './page-result.js';
+import { failureOf, type PageResult } from './page-result.js';
 import { PageView } from './page-view.js';
 import { blame, checkedFields, describeType } from './plugin-values.js';
 
@@ -15,8 +14,6 @@ const STANDARD_COLUMNS: [string, ColumnType][] = [
   ['_url', 'text'],
   ['_referrer', 'text'],
 ];
-
-type Shape = { single: boolean; toldBy?: string[] };
 
 export interface Pipeline {
   /** The columns that it adds to every table. */
@@ -33,12 +30,7 @@ export function standardColumnsOf({ standardFields }: ExtractTask): Pipeline['co
 }
 
 /** `extra` hooks come after the task's own. `startedAt` is the time of pages that do not say when they were fetched. */
-export async function openPipeline(
-  task: ExtractTask,
-  extra: RecordHooks[],
-  startedAt: number,
-  shapes: Shape[] = [],
-): Promise<Pipeline> {
+export async function openPipeline(task: ExtractTask, extra: RecordHooks[], startedAt: number): Promise<Pipeline> {
   const steps: Step[] = [];
   for (const spec of task.pipelines) steps.push(await loadPlugin<RecordHooks>(spec, ['onRecord']));
   for (const instance of extra) steps.push({ name: instance.name ?? `pipeline ${steps.length + 1}`, instance });
@@ -48,26 +40,14 @@ export async function openPipeline(
     hasHooks: steps.length > 0,
     apply(result, page) {
       addStandardFields?.(result.rows, page);
-      if (steps.length === 0 || result.rows.length === 0) return withOrigin(result, page, shapes);
-      return runSteps(steps, result, new PageView(page)).then((ended) => withOrigin(ended, page, shapes));
+      if (steps.length === 0 || result.rows.length === 0) return withPageKey(result, page);
+      return runSteps(steps, result, new PageView(page)).then((ended) => withPageKey(ended, page));
     },
   };
 }
 
-function withOrigin(result: PageResult, page: ArchivedPage, shapes: Shape[]): PageResult {
-  const { url, headers } = page;
-  result.origin = originOf(page, result.rows, !result.also && shapes[result.rule ?? -1]?.single === true);
-  if (result.also) {
-    const isAlone = (row: Row): boolean => result.rows.every((other) => other === row || other.table !== row.table);
-    result.origin.singleIn = rowsByRule(result)
-      .filter(([rule, rows]) => originOf(page, rows, shapes[rule]?.single).single && isAlone(rows[0]))
-      .map(([, [row]]) => row.table);
-  }
-  for (const [rule, [row]] of rowsByRule(result)) {
-    const { toldBy } = shapes[rule] ?? {};
-    if (row && toldBy) result.origin.toldBy = { ...result.origin.toldBy, [row.table]: toldBy };
-  }
-  // Requests with different bodies are different pages at one URL.
+/** Requests with different bodies are different pages at one URL. */
+function withPageKey(result: PageResult, { url, headers }: ArchivedPage): PageResult {
   if (headers.Request !== undefined) for (const row of result.rows) row.pageKey = `${url} ${headers.Request}`;
   return result;
 }

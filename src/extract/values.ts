@@ -24,7 +24,7 @@ export function isEmpty(value: Value): boolean {
 
 /** A copy of a substring, which would otherwise keep all the text around it alive. */
 export function detached(text: string): string {
-  return text.length < SHORTEST_SLICE ? text : structuredClone(text);
+  return text.length < SHORTEST_SLICE ? text : ` ${text}`.slice(1);
 }
 
 export function squeeze(text: string): string {

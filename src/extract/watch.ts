@@ -22,7 +22,7 @@ export class ExtractWatch {
   private scope?: BaselineScope;
   private repairedAfter = '';
   private judgedUntil = '';
-  private newest = '';
+  private newest = 0;
 
   /** `reportDir` is given when the pages come from archives. */
   constructor(
@@ -37,9 +37,9 @@ export class ExtractWatch {
   add(result: PageResult, page?: ArchivedPage): void {
     if (result.skipped[0]?.reason === 'duplicate') return;
     this.scope ??= this.open(result.url);
-    // Times in ISO 8601 compare as text.
     const fetched = page?.headers.Fetched ?? '';
-    if (fetched > this.newest && !Number.isNaN(Date.parse(fetched))) this.newest = detached(fetched);
+    if (fetched !== '') this.newest = Math.max(this.newest, Date.parse(fetched) || 0);
+    // Times in ISO 8601 compare as text.
     if (fetched !== '' && fetched <= this.repairedAfter) return;
     (fetched > this.judgedUntil ? this.fresh : this.older).add(result, page);
   }
@@ -47,7 +47,7 @@ export class ExtractWatch {
   observation(): Observation {
     const group = this.fresh.pages > 0 ? this.fresh : this.older;
     const scope = this.scope ?? extractScope(this.task, '');
-    return { stage: 'extract', scope, newest: Date.parse(this.newest) || undefined, ...group.seen() };
+    return { stage: 'extract', scope, newest: this.newest || undefined, ...group.seen() };
   }
 
   private open(firstUrl: string): BaselineScope {

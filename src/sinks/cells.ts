@@ -19,6 +19,11 @@ export interface WaitingPage extends PageOrigin {
 /** Outboxes of run state 1 may also hold single rows: the HTTP sink's as they are, and a plugin's as a tuple. */
 export type OutboxItem = WaitingPage | Row | [table: string, url: string, cells: [string, Cell][]];
 
+export function encodePage({ page, version, single, singleIn, toldBy, exact }: PageOrigin, rows: Row[]): WaitingPage {
+  // Many times faster than a spread.
+  return { page, version, single, singleIn, toldBy, exact, rows: rows.map(encodeRow) };
+}
+
 export function encodeRow({ table, url, values }: Row): WaitingRow {
   return { table, url, fields: Object.keys(values), cells: Object.values(values).map(toCell) };
 }

@@ -1,6 +1,6 @@
 // Tells a value that a page has really lost, such as the price of what is sold out, from a field that a redesign has
 // emptied. Only a whole run shows that, so until its end every earlier value is kept.
-import { type HeldRow, type IncomingPage, type IncomingRow, isBlank, isOlder } from './reconcile.js';
+import { type HeldRow, type IncomingPage, type IncomingRow, isBlank, timeOf } from './reconcile.js';
 
 /** A redesign is assumed unless, for each row that has lost a field, this many of the same site still have it. */
 const WITNESSES = 9;
@@ -18,10 +18,11 @@ export class EmptiedFields {
     string,
     { filled: number; lost: number; alone: (LostValue & { since?: string })[] }
   >();
-  private earliest?: string;
+  private earliest?: number;
 
-  sawPage({ version }: IncomingPage<unknown>): void {
-    if (this.earliest === undefined || isOlder(version, this.earliest)) this.earliest = version;
+  sawVersion(version: string | undefined): void {
+    const time = timeOf(version);
+    if (this.earliest === undefined || time < this.earliest) this.earliest = time;
   }
 
   sawNewer(row: HeldRow<unknown>, { values }: IncomingRow<unknown>, { url }: IncomingPage<unknown>): void {
@@ -42,6 +43,6 @@ export class EmptiedFields {
   reallyLost(): LostValue[] {
     return [...this.tallies.values()]
       .filter(({ filled, lost }) => filled >= lost * WITNESSES)
-      .flatMap(({ alone }) => alone.filter(({ since }) => isOlder(since, this.earliest)));
+      .flatMap(({ alone }) => alone.filter(({ since }) => timeOf(since) < Number(this.earliest)));
   }
 }

@@ -2,7 +2,7 @@
 // and a destination gets them afterwards, in batches.
 import { type Batch, Outbox } from '../state/outbox.js';
 import { recall } from '../state/remembered.js';
-import { encodeRow, type OutboxItem, readItem, type WaitingPage } from './cells.js';
+import { encodePage, type OutboxItem, readItem, type WaitingPage } from './cells.js';
 import { type RejectedRow, Rejects } from './rejects.js';
 import type { PageOrigin, Row, Sink, SinkContext, SinkReport } from './sink.js';
 
@@ -53,9 +53,9 @@ export async function openOutboxSink(destination: Destination, context: SinkCont
       if (barren.length < MAX_BARREN_PAGES && context.sharedRun === undefined) barren.push(origin);
       return;
     }
-    if (barren.length > 0) for (const page of barren.splice(0)) outbox.push({ ...page, rows: [] });
+    if (barren.length > 0) for (const page of barren.splice(0)) outbox.push(encodePage(page, []));
     // A node's empty page must not win over another node's full one.
-    if (rows.length > 0 || context.sharedRun === undefined) outbox.push({ ...origin, rows: rows.map(encodeRow) });
+    if (rows.length > 0 || context.sharedRun === undefined) outbox.push(encodePage(origin, rows));
   }
 
   return {

@@ -12,6 +12,7 @@ import { type FittedRow, PAGE_COLUMN, type Refuse, SOURCE_COLUMN, type SqlTable 
 const DELETES_PER_STATEMENT = 500;
 
 type Held = HeldRow<FittedRow>;
+export type FittedPage = [WaitingPage, FittedRow[]];
 type StoredRow = Record<string, SqlValue>;
 
 export class OwnTable {
@@ -53,25 +54,28 @@ export class OwnTable {
   /** Gives the rows that were there already, and how many of them have kept a value that is now empty. */
   async write(
     session: Session,
-    fitted: [WaitingPage, FittedRow[]][],
+    fitted: FittedPage[],
     refuse: Refuse,
   ): Promise<{ existing: WaitingRow[]; kept: number }> {
-    const pages = fitted.map(
-      ([{ page, version, single: isOnly, singleIn, toldBy, exact }, rows]): IncomingPage<FittedRow> => {
-        const single = singleIn?.includes(rows[0]?.source.table) ?? isOnly;
-        return {
-          page: digestOf(page),
-          url: rows[0]?.source.url ?? '',
-          version,
-          single,
-          exact,
-          toldBy: toldBy?.[rows[0]?.source.table],
-          rows: rows.map(toIncoming),
-        };
-      },
-    );
-    const held = await this.read(session, pages);
-    for (const page of pages) this.emptied.sawPage(page);
+    const digests = fitted.map(([{ page }]) => digestOf(page));
+    const held = await this.read(session, digests, fitted);
+    for (const [{ version }] of fitted) this.emptied.sawVersion(version);
+    if (held.length === 0 && this.table.keys.length === 0 && new Set(digests).size === digests.length) {
+      await this.insertNew(session, digests, fitted, refuse);
+      return { existing: [], kept: 0 };
+    }
+    const pages = fitted.map(([{ version, single, singleIn, toldBy, exact }, rows], at): IncomingPage<FittedRow> => {
+      const { table, url = '' } = rows[0]?.source ?? {};
+      return {
+        page: digests[at],
+        url,
+        version,
+        single: singleIn?.includes(table) ?? single,
+        exact,
+        toldBy: toldBy?.[table],
+        rows: rows.map(toIncoming),
+      };
+    });
     const existing = reconcile(held, pages, {
       keys: this.table.keys.map(({ name }) => name),
       task: this.task,
@@ -109,7 +113,7 @@ export class OwnTable {
     return this.table.column(name) as Column;
   }
 
-  private async read(session: Session, pages: IncomingPage<FittedRow>[]): Promise<Held[]> {
+  private async read(session: Session, digests: string[], fitted: FittedPage[]): Promise<Held[]> {
     const { quote, rowId } = session.dialect;
     const target = this.table.target(() => {});
     const fields = target.shape.columns.filter(({ name }) => ![PAGE_COLUMN, SOURCE_COLUMN, rowId.name].includes(name));
@@ -129,16 +133,35 @@ export class OwnTable {
     }
     await find(
       [this.column(PAGE_COLUMN)],
-      pages.map(({ page }) => [page]),
+      digests.map((page) => [page]),
     );
     const by = this.probe ? [this.column(this.probe)] : target.keys;
     if (by.length > 0) {
-      const tuples = pages.flatMap(({ rows }) =>
-        rows.map(({ values }) => by.map(({ name }) => values.get(name) ?? null)),
+      const tuples = fitted.flatMap(([, rows]) =>
+        rows.map(({ columns, values }) =>
+          by.map((column) => comparable(values[columns.indexOf(column)] ?? null, column)),
+        ),
       );
       await find(by, tuples, this.probe && `${PAGE_COLUMN} IS NULL`);
     }
     return [...found].sort(([a], [b]) => a - b).map(([, row]) => row);
+  }
+
+  /** For pages that no stored row and no other page has a part in, as on a first run. It spares comparing them. */
+  private insertNew(session: Session, digests: string[], fitted: FittedPage[], refuse: Refuse): Promise<void> {
+    const noted = [this.column(PAGE_COLUMN), this.column(SOURCE_COLUMN)];
+    const layouts = new Map<Column[], Column[]>();
+    const inserts: FittedRow[] = [];
+    for (const [at, [{ version }, rows]] of fitted.entries()) {
+      const provenance = provenanceOf({ version, task: this.task });
+      for (const row of rows) {
+        if (!layouts.has(row.columns)) layouts.set(row.columns, [...row.columns, ...noted]);
+        row.columns = layouts.get(row.columns) as Column[];
+        row.values.push(digests[at], provenance);
+        inserts.push(row);
+      }
+    }
+    return writeRows(session, { ...this.table.target(refuse), expect: 'absent' }, inserts, false);
   }
 
   private async store(session: Session, held: Held[], given: Set<string>, refuse: Refuse): Promise<void> {

@@ -64,9 +64,15 @@ export function isBlank(value: unknown): boolean {
   return value === null || value === undefined || (typeof value === 'string' && BLANK.test(value));
 }
 
+/** NaN for a version that is no time. */
+export function timeOf(version = ''): number {
+  const end = version.indexOf('#');
+  return end === 0 ? Number.NaN : Date.parse(end < 0 ? version : version.slice(0, end));
+}
+
 /** Versions that are no times are never older. */
-export function isOlder(version = '', than = ''): boolean {
-  return Date.parse(version.split('#')[0]) < Date.parse(than.split('#')[0]);
+export function isOlder(version?: string, than?: string): boolean {
+  return version !== than && timeOf(version) < timeOf(than);
 }
 
 /**

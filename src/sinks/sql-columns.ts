@@ -18,7 +18,9 @@ export function fieldTypes(declared: ColumnTypes | undefined, rows: WaitingRow[]
   const known: ColumnTypes = new Map(columnNames([...(declared?.keys() ?? [])]).map((name, at) => [name, types[at]]));
   const found = new Map<string, ColumnType | undefined>();
   for (const { fields, cells } of rows) {
-    for (const [at, name] of columnNames(fields).entries()) {
+    const names = columnNames(fields);
+    for (let at = 0; at < names.length; at++) {
+      const name = names[at];
       if (known.has(name)) continue;
       const [before, type] = [found.get(name), typeOf(cells[at])];
       found.set(name, before && type && before !== type ? 'text' : (before ?? type));

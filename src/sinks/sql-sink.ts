@@ -9,11 +9,11 @@ import { digestOf } from '../state/state-dir.js';
 import type { SinkSpec } from '../task/extract-task.js';
 import { decodeRow, type WaitingPage, type WaitingRow } from './cells.js';
 import { type Destination, openOutboxSink } from './outbox-sink.js';
-import { OwnTable } from './own-table.js';
+import { type FittedPage, OwnTable } from './own-table.js';
 import type { RejectedRow } from './rejects.js';
 import type { Sink, SinkContext } from './sink.js';
 import { fieldTypes } from './sql-columns.js';
-import { type FittedRow, type Refuse, SqlTable } from './sql-table.js';
+import { type Refuse, SqlTable } from './sql-table.js';
 
 type SqlSpec = Extract<SinkSpec, { type: 'sql' }>;
 
@@ -56,7 +56,7 @@ async function sqlDestination(database: Database, spec: SqlSpec, context: SinkCo
     const counts = { existing: 0, kept: 0 };
     for (const row of rowsOf(pages)) if (row.fields.length === 0) refuse(row, 'the row has no fields');
     for (const [name, { table, own }] of tables) {
-      const fitted: [WaitingPage, FittedRow[]][] = [];
+      const fitted: FittedPage[] = [];
       for (const page of pages) {
         const waiting = page.rows.filter((row) => row.table === name && row.fields.length > 0);
         const rows = table.fit(waiting, refuse);

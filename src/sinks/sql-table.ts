@@ -118,12 +118,15 @@ export class SqlTable {
     const columns = this.layoutOf(columnNames(source.fields));
     if (typeof columns === 'string') return columns;
     const values = source.cells.map((cell, at) => toSqlValue(cell, columns[at], dialect, this.wallClock));
+    for (let at = 0; at < values.length; at++) {
+      const loss = dialect.silentLoss?.(values[at], columns[at]);
+      if (loss) return loss;
+    }
+    const row = { columns, values, source };
+    if (this.keys.length === 0) return row;
     const keyValues = this.keys.map((key) => comparable(values[columns.indexOf(key)] ?? null, key));
     const keyNames = this.keys.map(({ name }) => name);
-    const loss = values.map((value, at) => dialect.silentLoss?.(value, columns[at])).find(Boolean);
-    const refusal = loss ?? keyRefusal(keyNames, keyValues, keysSeen);
-    if (refusal) return refusal;
-    return { columns, values, source };
+    return keyRefusal(keyNames, keyValues, keysSeen) ?? row;
   }
 
   private explain({ reason, fault }: ServerError, { columns, values }: TableRow): string {

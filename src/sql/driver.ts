@@ -29,6 +29,13 @@ export interface SqlConnection extends Session {
 /** Fills in the parameters, and leaves alone a `?` inside a quoted name or string. */
 export function bind(template: string, params: SqlValue[] | undefined, literal: (value: SqlValue) => string): string {
   if (!params?.length) return template;
-  let next = 0;
-  return template.replace(/`[^`]*`|"[^"]*"|'[^']*'|\?/g, (token) => (token === '?' ? literal(params[next++]) : token));
+  let [sql, copied, next] = ['', 0, 0];
+  for (let at = 0; at < template.length; at++) {
+    const mark = template[at];
+    if (mark === '`' || mark === '"' || mark === "'") at = Math.max(at, template.indexOf(mark, at + 1));
+    if (mark !== '?') continue;
+    sql += template.slice(copied, at) + literal(params[next++]);
+    copied = at + 1;
+  }
+  return sql + template.slice(copied);
 }

@@ -78,7 +78,7 @@ export const MYSQL: Dialect = {
   },
 
   silentLoss(value, { name, type }) {
-    const number = INTEGER_TYPE.test(type) ? Number(value) : 0;
+    const number = !Number.isInteger(value) && INTEGER_TYPE.test(type) ? Number(value) : 0;
     if (!Number.isFinite(number) || Number.isInteger(number)) return undefined;
     return `${value} is not a whole number, and column '${name}' is ${type}; change it to DOUBLE or DECIMAL`;
   },

@@ -5,10 +5,15 @@ import { readJournal } from './journal-file.js';
 import { isLocked, removeIfEmpty } from './lock.js';
 import { DEFAULT_ROOT, releasedHome } from './relocate.js';
 
+const print = newFingerprint();
+const printBytes = Buffer.alloc(8);
+
 /** A short, stable digest of plain data. */
 export function digestOf(data: unknown): string {
-  const halves = fingerprint(JSON.stringify(data), newFingerprint());
-  return Array.from(halves, (half) => (half >>> 0).toString(16).padStart(8, '0')).join('');
+  fingerprint(JSON.stringify(data), print);
+  printBytes.writeInt32BE(print[0], 0);
+  printBytes.writeInt32BE(print[1], 4);
+  return printBytes.toString('hex');
 }
 
 /** A path as it is spelled from `base`, so that the two can move together. One that shares no folder with it stays whole. */

@@ -46,7 +46,7 @@ export class Collection {
     // Of a list's equal items, the one that stayed longest must be matched first, as a table's order has it.
     if (keys.length === 0 && pages.some(({ single }) => !single))
       held.sort((a, b) => Number(isOlder(a.version, b.version)) - Number(isOlder(b.version, a.version)));
-    for (const page of pages) this.emptied.sawPage(page);
+    for (const { version } of pages) this.emptied.sawVersion(version);
     const existing = reconcile(held, pages, { keys, task, onNewer: (...seen) => this.emptied.sawNewer(...seen) });
 
     const singles = new Set(pages.flatMap(({ page, single }) => (single ? page : [])));
