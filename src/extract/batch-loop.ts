@@ -11,8 +11,8 @@ import type { PageBatch } from './source.js';
 
 /** How far reading may run ahead of writing, in batches for each worker. */
 const READ_AHEAD = 6;
-/** Only between turns of the event loop do the workers' answers come in, and Ctrl-C. */
-const LONGEST_TURN_MS = 10;
+/** Only between turns of the event loop do answers come in. A database would stand idle after each statement. */
+const LONGEST_TURN_MS = 1;
 
 export interface BatchLoop {
   extraction: Extraction;

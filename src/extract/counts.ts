@@ -49,7 +49,7 @@ export function countRows(ruleYield: RuleYield, url: string, rows: Row[]): void 
   ruleYield.pages++;
   ruleYield.rows += rows.length;
   for (const { values } of rows) {
-    for (const name of Object.keys(values)) countValue(fieldOf(ruleYield, name), values[name], url);
+    for (const name in values) countValue(fieldOf(ruleYield, name), values[name], url);
   }
 }
 

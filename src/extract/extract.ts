@@ -36,6 +36,8 @@ import type { ExtractSummary, ExtractTotals } from './summary.js';
 const BYTES_PER_THREAD = 32 << 20;
 /** When threads are asked for, the least that is worth one: a batch. */
 const LEAST_BYTES_PER_THREAD = 1 << 20;
+/** To read a page again after a crash costs next to nothing, unlike fetching it. */
+const PAGES_PER_COMMIT = 1000;
 const ANY_TEXT = '(?i)(?:text/|[^;]*(?:html|xml|json|csv|javascript)).*';
 
 export interface ExtractOptions {
@@ -201,7 +203,7 @@ async function drain(
     await (committer?.ready() ?? extraction.flush());
   };
   try {
-    committer = journal && (await Committer.start(journal));
+    committer = journal && (await Committer.start(journal, undefined, PAGES_PER_COMMIT));
     const finished = await runBatches(source.batches, { ...parts, repeats, signal, onWritten });
     await committer?.finish();
     return finished;

@@ -139,7 +139,9 @@ function* statementGroups<Row extends TableRow>(target: TargetTable<Row>, rows: 
 
 /** A code unit takes up to three bytes, escaped or not. */
 function mostBytes(values: SqlValue[]): number {
-  return values.reduce<number>((sum, value) => sum + (typeof value === 'string' ? value.length * 3 + 6 : 28), 0);
+  let bytes = 0;
+  for (const value of values) bytes += typeof value === 'string' ? value.length * 3 + 6 : 28;
+  return bytes;
 }
 
 function conflictClause({ database: { dialect }, shape, keys, expect }: TargetTable, columns: Column[]): string {

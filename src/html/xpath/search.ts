@@ -11,23 +11,24 @@ const WALKS_BEFORE_INDEXING = 2;
 export class Search {
   readonly tree: Tree;
   index: MatchIndex | undefined;
-  private readonly passesTest: (node: number) => boolean;
+  /** The name that elements must have. */
   private readonly name: string | undefined;
+  private readonly nameId: number = -1;
   private candidates: NodeSet | undefined;
   private looksLeft: number;
 
   constructor(
     readonly evaluation: Evaluation,
-    axis: AxisName,
-    test: NodeTest,
+    private readonly axis: AxisName,
+    private readonly test: NodeTest,
     private readonly condition: Evaluator<boolean> | undefined,
   ) {
     const { tree } = evaluation;
-    const name = test.type === 'name' && axis !== 'attribute' ? elementName(tree, test.name) : undefined;
     this.tree = tree;
-    this.name = name;
-    if (axis === 'attribute') this.passesTest = attributeTest(tree, test);
-    else this.passesTest = treeNodeTest(tree, name === undefined ? test : { type: 'name', name });
+    if (test.type === 'name') {
+      if (axis !== 'attribute') this.name = elementName(tree, test.name);
+      this.nameId = tree.idOfName(this.name ?? test.name);
+    }
     this.looksLeft = tree.size * WALKS_BEFORE_INDEXING;
   }
 
@@ -55,6 +56,28 @@ export class Search {
     this.evaluation.spend(this.tree.size);
     this.index = new MatchIndex(this.tree, matches);
     this.candidates = matches;
+  }
+
+  private passesTest(node: number): boolean {
+    const { tree, test } = this;
+    if (test.type === 'node') return true;
+    if (this.axis === 'attribute') {
+      if (test.type === 'name') return tree.attributeNameId(attributeIndex(tree, node)) === this.nameId;
+      return test.type === 'wildcard' && nodeName(tree, node).startsWith(test.prefix);
+    }
+    if (isAttribute(tree, node)) return false;
+    switch (test.type) {
+      case 'name':
+        return tree.nameId(node) === this.nameId;
+      case 'wildcard':
+        return tree.kind(node) === ELEMENT && (test.prefix === '' || tree.name(node).startsWith(test.prefix));
+      case 'text':
+        return tree.kind(node) === TEXT;
+      case 'comment':
+        return tree.kind(node) === COMMENT;
+      case 'processing-instruction':
+        return false;
+    }
   }
 }
 
@@ -109,33 +132,4 @@ export function groupByParent(tree: Tree, nodes: NodeSet): Map<number, number[]>
 function elementName(tree: Tree, name: string): string {
   const colon = name.indexOf(':');
   return colon < 0 || tree.elementsNamed(name).length > 0 ? name : name.slice(colon + 1);
-}
-
-function attributeTest(tree: Tree, test: NodeTest): (node: number) => boolean {
-  if (test.type === 'name') {
-    const id = tree.idOfName(test.name);
-    return (node) => tree.attributeNameId(attributeIndex(tree, node)) === id;
-  }
-  if (test.type === 'wildcard') return (node) => nodeName(tree, node).startsWith(test.prefix);
-  return () => test.type === 'node';
-}
-
-function treeNodeTest(tree: Tree, test: NodeTest): (node: number) => boolean {
-  const is = (kind: number, node: number): boolean => !isAttribute(tree, node) && tree.kind(node) === kind;
-  switch (test.type) {
-    case 'name': {
-      const id = tree.idOfName(test.name);
-      return (node) => !isAttribute(tree, node) && tree.nameId(node) === id;
-    }
-    case 'wildcard':
-      return (node) => is(ELEMENT, node) && (test.prefix === '' || tree.name(node).startsWith(test.prefix));
-    case 'text':
-      return (node) => is(TEXT, node);
-    case 'comment':
-      return (node) => is(COMMENT, node);
-    case 'node':
-      return () => true;
-    case 'processing-instruction':
-      return () => false;
-  }
 }
