@@ -8,6 +8,9 @@ const LANGUAGES =
 export const ENGLISH_MONTHS =
   'January February March April May June July August September October November December'.split(' ');
 
+/** For a regex: the first three letters of each, in lower case. */
+export const MONTH_STARTS = ENGLISH_MONTHS.map((name) => name.slice(0, 3).toLowerCase()).join('|');
+
 /** Without case, accents and points, which sites drop as they please. */
 function keyOf(word: string): string {
   return word

@@ -12,4 +12,5 @@ export const KNOWN = `a abbr address annotation-xml applet area article aside au
   border charset class color colspan content d data data-id data-src datetime disabled encoding face fill for height
   href http-equiv id itemprop lang loading media name onclick onkeydown placeholder poster property rel role rowspan
   size sizes src srcset tabindex target type valign value viewbox width xlink:href xmlns
-  onchange data-href data-next data-next-url data-original data-lazy data-lazy-src data-actualsrc data-srcset file`;
+  onchange data-href data-next data-next-url data-original data-lazy data-lazy-src data-actualsrc data-srcset file
+  annotation canvas datalist hidden legend map`;

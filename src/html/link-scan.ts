@@ -14,9 +14,9 @@ export interface HrefFilter {
   enter(base: string | undefined): void;
   /**
    * Takes what wasm/reference.ts makes of an href: what it depends on, and the two halves of its digest.
-   * `position` is where it will be among the scan's hrefs, and `offset` where it is written in the page.
+   * `position` is where it will be among the scan's hrefs. It is written from `start` up to `stop`.
    */
-  wants(dependence: number, low: number, high: number, position: number, offset: number): boolean;
+  wants(dependence: number, low: number, high: number, position: number, start: number, stop: number): boolean;
 }
 
 export interface ScanOptions extends LinkOptions {
@@ -143,10 +143,13 @@ class ScanReader implements LinkElement {
     const first = page.field(this.scan, ANCHORS) >> 2;
     for (let at = first + this.anchorsRead * ANCHOR; at < first + until * ANCHOR; at += ANCHOR) {
       const start = words[at + START];
+      const stop = words[at + STOP];
       if (
-        filter?.wants(words[at + DEPENDENCE], words[at + DIGEST], words[at + DIGEST + 1], hrefs.length, start) !== false
-      )
-        hrefs.push(page.text.tokenValue(start, words[at + STOP]));
+        filter === undefined ||
+        filter.wants(words[at + DEPENDENCE], words[at + DIGEST], words[at + DIGEST + 1], hrefs.length, start, stop)
+      ) {
+        hrefs.push(page.text.tokenValue(start, stop));
+      }
     }
     this.anchorsRead = until;
   }

@@ -1,7 +1,12 @@
 import { KNOWN } from './known-names.js';
 
 /** A known name's id is its place here, on every page. Id 0 is the empty name, and stands for an unknown one. */
-export const KNOWN_NAMES: readonly string[] = ['', ...KNOWN.split(/\s+/)];
+export const KNOWN_NAMES: readonly string[] = interned(['', ...KNOWN.split(/\s+/)]);
+
+/** V8 keeps one copy of a property's name, and compares that with a literal by its address. */
+function interned(names: string[]): string[] {
+  return Object.keys(Object.fromEntries(names.map((name) => [name, true])));
+}
 
 const KNOWN_IDS = new Map(KNOWN_NAMES.map((name, id) => [name, id]));
 
@@ -12,6 +17,19 @@ export function idsOf(names: string): number[] {
     if (id === undefined) throw new Error(`${name} is missing from the known names`);
     return id;
   });
+}
+
+/** Known names, to be told by their ids. */
+export class NameSet {
+  private readonly members = new Uint8Array(KNOWN_NAMES.length);
+
+  constructor(names: string) {
+    for (const id of idsOf(names)) this.members[id] = 1;
+  }
+
+  has(id: number): boolean {
+    return id < this.members.length && this.members[id] === 1;
+  }
 }
 
 /** The names of one page's elements and attributes, numbered. */

@@ -1,11 +1,12 @@
 // Text as a browser shows it.
+import { NameSet } from './names.js';
 import { ELEMENT, TEXT, type Tree } from './tree.js';
 import type { Visibility } from './visibility.js';
 
-export const BLOCK_LEVEL = new Set(
+export const BLOCK_LEVEL = new NameSet(
   `address article aside blockquote body caption center dd details dialog dir div dl dt fieldset figcaption figure footer
   form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main menu nav ol p pre section summary table tbody td tfoot th thead
-  tr ul`.split(/\s+/),
+  tr ul`,
 );
 export const RAISED_DIGITS = '⁰¹²³⁴⁵⁶⁷⁸⁹';
 const CENTS = /(?:^|[\s_-])(?:cents?|fraction|decimals?)(?![a-z])|[a-z](?:Cents|Fraction)/;
@@ -26,7 +27,7 @@ export function shownText(visibility: Visibility, node: number): string {
     if (tree.kind(at) === ELEMENT) {
       const name = tree.name(at);
       if (at > node && visibility.hides(at)) at = tree.end(at) - 1;
-      else if (name === 'br' || name === 'option' || BLOCK_LEVEL.has(name)) {
+      else if (name === 'br' || name === 'option' || BLOCK_LEVEL.has(tree.nameId(at))) {
         const own = name === 'td' || name === 'th' ? '\t' : '\n';
         widen(own);
         open.push({ end: tree.end(at), gap: own });

@@ -1,4 +1,4 @@
-import type { PageText } from './page-text.js';
+import { isPlain, type PageText } from './page-text.js';
 import { DETAIL_SHIFT, ELEMENT, KIND_MASK, TEXT } from './wasm-interface.js';
 
 export {
@@ -41,8 +41,6 @@ const LAST_ELEMENT = 0;
 const NAME = 2;
 
 const SPACE = 0x20;
-const AMPERSAND = 0x26;
-const CARRIAGE_RETURN = 0x0d;
 
 /**
  * A parsed page. Nodes are integers in document order, 0 is the document, and -1 is no node. The descendants of `n`
@@ -147,6 +145,14 @@ export class Tree {
     return text;
   }
 
+  /** Writes a text node's code units from `at` on, and gives their end. They are never more than its `byteLength`. */
+  copyText(text: number, units: Uint16Array, at: number): number {
+    const { words } = this;
+    const record = text * NODE;
+    const syntax = words[record + TYPE] >> DETAIL_SHIFT;
+    return this.page.copy(words[record + VALUE_START], words[record + VALUE_STOP], syntax, units, at);
+  }
+
   /** The length of a text node as it is written. */
   byteLength(text: number): number {
     const start = this.words[text * NODE + VALUE_START];
@@ -155,11 +161,11 @@ export class Tree {
 
   /** Whether a text node is only ASCII blanks, as most are, without decoding it. */
   isBlank(text: number): boolean {
-    const { words, page } = this;
+    const { words } = this;
+    const { source, strings } = this.page;
     const start = words[text * NODE + VALUE_START];
-    if (start < 0) return /^[\0- ]*$/.test(page.strings[~start]);
-    for (let at = start, stop = words[text * NODE + VALUE_STOP]; at < stop; at++)
-      if (page.source[at] > SPACE) return false;
+    if (start < 0) return /^[\0- ]*$/.test(strings[~start]);
+    for (let at = start, stop = words[text * NODE + VALUE_STOP]; at < stop; at++) if (source[at] > SPACE) return false;
     return true;
   }
 
@@ -228,22 +234,16 @@ export class Tree {
     if (length < expected.length) return false;
     for (let at = 0; at < expected.length; at++) {
       const byte = source[start + at];
-      if (byte >= 0x80 || byte === AMPERSAND || byte === CARRIAGE_RETURN)
-        return this.attributeValue(index) === expected;
+      if (!isPlain(byte)) return this.attributeValue(index) === expected;
       if (byte !== expected.charCodeAt(at)) return false;
     }
     return length === expected.length;
   }
 
-  /** A small integer made from the value as it is written, by which to look it up without making a string. */
-  attributeHash(index: number): number {
-    const { source } = this.page;
+  /** 30 bits made from the value as it is written, by which to know it without making a string. `factor` is odd. */
+  attributeHash(index: number, factor: number): number {
     const start = this.attributeField(index, ATTRIBUTE_START);
-    let hash = 0;
-    for (let at = start, stop = this.attributeField(index, ATTRIBUTE_STOP); at >= 0 && at < stop; at++) {
-      hash = (Math.imul(hash, 31) + source[at]) | 0;
-    }
-    return (hash >> 1) ^ ((hash & 1) << 29);
+    return this.page.hash(start, this.attributeField(index, ATTRIBUTE_STOP), factor);
   }
 
   private ownText(node: number): string {

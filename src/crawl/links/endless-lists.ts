@@ -1,4 +1,5 @@
 // Ends the calendars and pagers that lead on for ever, by how long they have led to nothing that the task stores.
+import { MONTH_STARTS } from '../../dates/languages.js';
 import type { Link } from '../../frontier/frontier.js';
 import { trimOldest } from '../../http/trim-oldest.js';
 import { hostOf } from '../../http/url.js';
@@ -15,7 +16,7 @@ const LEAST_OF_A_FORM = 50;
 export const MAX_HOSTS = 10_000;
 export const MAX_FORMS = 1000;
 
-const NUMBER = /-?\d+|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\b/gi;
+const NUMBER = new RegExp(String.raw`-?\d+|\b(?:${MONTH_STARTS})[a-z]{0,6}\b`, 'gi');
 const MONTH = /^\D*(?:\d{4}\D{0,8}(?:0?[1-9]|1[0-2])|\d\d?\D{1,8}\d{4})\D*$/;
 const DATED =
   /\d{4}[-/_.]\d\d?\b|(?:19|20)\d\d[01]\d|=1\d{9}\b|[?&](?:y|m|ym)=|cal|event|agenda|year|month|week|day|date|rili/i;

@@ -3,11 +3,11 @@ import { findMainText } from '../../html/article/article.js';
 import { readMetadata } from '../../html/article/metadata.js';
 import { outlineOf } from '../../html/article/outline.js';
 import { findTitle } from '../../html/article/title.js';
-import { scanLinks } from '../../html/link-scan.js';
+import { type HrefFilter, type PageLinks, scanTokens } from '../../html/link-scan.js';
 import { isPagingText, pageNumberIn } from '../../html/paging-words.js';
 import { parseHtml } from '../../html/parse.js';
 import type { Tree } from '../../html/tree.js';
-import { linksInTree } from '../../html/tree-links.js';
+import { linksInTree, type TreeLinks } from '../../html/tree-links.js';
 import { LinkResolver } from '../../http/url.js';
 import { isSameDocument, type PageNumber, pageNumberOf } from './page-number.js';
 
@@ -38,9 +38,12 @@ interface PageLink extends Partial<PageNumber> {
 /** Undefined for the many pages that have no number, and no link to one. */
 export function readPager(url: string, body: Buffer, charset?: string): Pager | undefined {
   const own = pageNumberOf(url);
-  if (own === undefined && !linksToItsPages(url, body, charset)) return undefined;
+  const scanned = own === undefined ? scanTokens(body, { filter: withDigits(body) }) : undefined;
+  if (scanned !== undefined && !leadToItsPages(scanned, url, charset)) return undefined;
   const tree = parseHtml(body);
-  const pager = pagerIn(tree, url, own, charset);
+  const links = linksInTree(tree, [0]);
+  if (own === undefined && scanned === undefined && !leadToItsPages(links, url, charset)) return undefined;
+  const pager = pagerIn(tree, pagerLinks(tree, links, url, charset), url, own);
   // The pages of a list stay apart, and are fetched only if the rules ask for them.
   return pager.isFirst && pager.next && isList(tree, url) ? { ...pager, next: undefined } : pager;
 }
@@ -53,8 +56,7 @@ function isList(tree: Tree, url: string): boolean {
   return ('kind' in main && main.kind === 'list') || (linked >= LEAST_ENTRIES && linked * 2 > main.blocks.length);
 }
 
-function pagerIn(tree: Tree, url: string, own: PageNumber | undefined, charset: string | undefined): Pager {
-  const links = pagerLinks(tree, url, charset);
+function pagerIn(tree: Tree, links: PageLink[], url: string, own: PageNumber | undefined): Pager {
   const titles = ['title', 'h1'].map((name) =>
     tree
       .elementsNamed(name)
@@ -95,8 +97,18 @@ function isWithin(words: string[], others: string[]): boolean {
   return at >= words.length;
 }
 
-function linksToItsPages(url: string, body: Buffer, charset: string | undefined): boolean {
-  const { hrefs, base } = scanLinks(body);
+/** An href with no digit leads to no numbered page. */
+function withDigits(body: Buffer): HrefFilter {
+  return {
+    enter() {},
+    wants(_dependence, _low, _high, _position, start, stop) {
+      for (let at = start; at < stop; at++) if (body[at] >= 0x30 && body[at] <= 0x39) return true;
+      return false;
+    },
+  };
+}
+
+function leadToItsPages({ hrefs, base }: PageLinks, url: string, charset: string | undefined): boolean {
   const from = resolver.baseOf(url, base, charset);
   const stem = url.replace(/(?:\.\w+|\/)?(?:[;?].*)?$/, '');
   // An address with escapes may be written without them.
@@ -109,8 +121,7 @@ function linksToItsPages(url: string, body: Buffer, charset: string | undefined)
   });
 }
 
-function pagerLinks(tree: Tree, url: string, charset: string | undefined): PageLink[] {
-  const { hrefs, elements, base } = linksInTree(tree, [0]);
+function pagerLinks(tree: Tree, { hrefs, elements, base }: TreeLinks, url: string, charset?: string): PageLink[] {
   const from = resolver.baseOf(url, base, charset);
   return elements.flatMap((element, at) => {
     const isDeclared = /^(?:link|script)$/.test(tree.name(element));

@@ -1,3 +1,4 @@
+import { idsOf, NameSet } from '../names.js';
 import { BLOCK_LEVEL } from '../shown-text.js';
 import { ELEMENT, TEXT, type Tree } from '../tree.js';
 
@@ -27,10 +28,10 @@ export interface Block {
   isProse: boolean;
 }
 
-const namesOf = (names: string): Set<string> => new Set(names.split(/\s+/));
-
-const UNREAD = namesOf(`annotation applet audio button canvas datalist embed head iframe label map noembed noframes
-  object rp rt script select style svg template textarea title video`);
+const UNREAD = new NameSet(`annotation applet audio canvas datalist embed head iframe label map noembed noframes object
+  rp rt script select style svg template textarea title video`);
+const HEADINGS = new NameSet('h1 h2 h3 h4 h5 h6');
+const [A, BR, BUTTON, IMG, PRE, SPAN, TIME, HREF] = idsOf('a br button img pre span time href');
 
 /** As in `&para;`. */
 const MAX_SIGN_BYTES = 6;
@@ -44,24 +45,34 @@ export const SENTENCE_MARK = /[.,!?;](?:\s|$|["”’)»])|[。，！？；、�
 
 const LEAST_PROSE_WEIGHT = 40;
 
-// The sorts of character.
+// The sorts of character. From `CONTROL` on they weigh nothing.
 const LETTER = 0;
-const CAPITAL = 1;
-const DIGIT = 2;
-const MARK = 3;
-const SPACE = 4;
-const ODD_SPACE = 5;
+const IDEOGRAPH = 1;
+const CAPITAL = 2;
+const DIGIT = 3;
+const MARK = 4;
+const WIDE_MARK = 5;
+const CONTROL = 6;
+const BLANK = 7;
+const BREAK_POINT = 8;
 
-const ASCII_SORTS = Uint8Array.from({ length: 0x80 }, (_, code) => {
-  if (code <= 0x20) return code === 0x20 ? SPACE : ODD_SPACE;
-  return 1 + [/[A-Z]/, /\d/, /[.,;!?]/].findIndex((sort) => sort.test(String.fromCharCode(code)));
-});
+const SPACE = 0x20;
+const LINE_FEED = 0x0a;
 
-function sortOf(code: number): number {
-  if (code === 0xff0c || code === 0x3002 || code === 0x3001 || code === 0xff01 || code === 0xff1f) return MARK;
-  const isWide = code === 0x3000 || code === 0x202f || code === 0x2028 || code === 0xfeff;
-  return code === 0xa0 || code === 0xad || isWide || (code >= 0x2000 && code <= 0x200b) ? ODD_SPACE : LETTER;
+/** By code unit. */
+const SORTS = new Uint8Array(0x10000).fill(CONTROL, 0, SPACE).fill(IDEOGRAPH, FIRST_IDEOGRAPH);
+SORTS.fill(CAPITAL, 0x41, 0x5b).fill(DIGIT, 0x30, 0x3a).fill(BLANK, 0x2000, 0x200b);
+for (const [sort, characters] of [
+  [MARK, '.,;!?'],
+  [WIDE_MARK, '，。、！？'],
+  [BLANK, ' \t\n\v\f\r\u00a0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff'],
+  [BREAK_POINT, '\u00ad\u200b'],
+] as const) {
+  for (const character of characters) SORTS[character.charCodeAt(0)] = sort;
 }
+
+/** Where each page's text is gathered. A longer text has memory of its own. */
+const SHARED_UNITS = new Uint16Array(1 << 18);
 
 export function squeezeBlanks(text: string): string {
   return text.replace(UNSEEN, '').replace(BLANKS, ' ').trim();
@@ -78,8 +89,7 @@ export function weightOf(text: string): number {
 }
 
 export function isHeading(tree: Tree, element: number): boolean {
-  const name = tree.name(element);
-  return name.length === 2 && name[0] === 'h' && name[1] <= '6';
+  return HEADINGS.has(tree.nameId(element));
 }
 
 /** The heading of a folded section, such as a question that is often asked, may be a button. */
@@ -91,9 +101,9 @@ function opensSection(tree: Tree, button: number): boolean {
 
 /** Scripts, controls, players and the `¶` that links to a heading, which hold no text for a reader. */
 export function isUnread(tree: Tree, element: number): boolean {
-  const name = tree.name(element);
-  if (name === 'button') return !opensSection(tree, element);
-  if (name !== 'a') return UNREAD.has(name);
+  const tag = tree.nameId(element);
+  if (tag === BUTTON) return !opensSection(tree, element);
+  if (tag !== A) return UNREAD.has(tag);
   return (
     tree.end(element) === element + 2 &&
     tree.kind(element + 1) === TEXT &&
@@ -117,8 +127,7 @@ export function readBlocks(tree: Tree, standsApart: Test, isSkipped: Test): Bloc
     else if (kind === ELEMENT) reader.element(node, standsApart);
     node++;
   }
-  reader.flush(tree.size);
-  return reader.blocks;
+  return reader.finish();
 }
 
 /** A headline is one block however many lines it is set on, but an element after the break is a subtitle or date. */
@@ -128,58 +137,62 @@ function isWithinHeadline(tree: Tree, lineBreak: number): boolean {
 }
 
 /** Style sheets set labels and values apart with no space in the markup, but editors also cut a word into spans. */
-function isNewWord(before: string, after: string): boolean {
-  return /^(?:[\p{Ll}\d)%][\p{Lu}\p{Sc}]|\p{Ll}\d)/u.test(before[before.length - 1] + after[0]);
+function isNewWord(before: number, after: number): boolean {
+  return /^(?:[\p{Ll}\d)%][\p{Lu}\p{Sc}]|\p{Ll}\d)/u.test(String.fromCharCode(before, after));
 }
 
+/** The blocks' texts are gathered as code units, and cut from one string: to make a string of each node costs far more. */
 class BlockReader {
-  readonly blocks: Block[] = [];
-  private readonly owners = [0];
+  private readonly blocks: Block[] = [];
+  private units = SHARED_UNITS;
+  private length = 0;
+  /** Where each block's text starts in `units`. */
+  private readonly starts: number[] = [];
+  private readonly owners: number[] = [];
+  private owner = 0;
+  private ownerEnd: number;
   private open: Block | undefined;
   /** Where the next block starts. */
   private from = 1;
   private linkEnd = 0;
   private countedLinkEnd = 0;
   private preEnd = 0;
-  /** Blanks have been passed over since the last text. */
+  /** Blanks have been passed over since the last character. */
   private isSpaced = false;
   /** A box has begun right where another ended, with no text between them. */
   private isAbutting = false;
   private lastText = 0;
-  private lastPiece = '';
-  private endsBlank = false;
-  /** The open block has blanks to squeeze. */
-  private isRagged = false;
-  /** By the id of the tag's name. */
-  private readonly levels: boolean[] = [];
-
-  private readonly href: number;
+  private lastUnit = 0;
 
   constructor(private readonly tree: Tree) {
-    this.href = tree.idOfName('href');
+    this.ownerEnd = tree.size;
   }
 
   leaveEnded(node: number): void {
-    while (this.tree.end(this.owners[this.owners.length - 1]) <= node) {
+    while (this.ownerEnd <= node) {
       this.flush(node);
-      this.owners.pop();
+      this.enter(this.owners.pop() ?? 0);
     }
   }
 
   text(node: number): void {
-    if (node >= this.preEnd && this.tree.isBlank(node)) {
+    const { tree } = this;
+    if (node >= this.preEnd && tree.isBlank(node)) {
       this.isSpaced = true;
       return;
     }
-    const text = this.tree.text(node);
-    if (this.open === undefined && node >= this.preEnd && text.charCodeAt(0) > 0x7f && weightOf(text) === 0) return;
-    this.lastText = node;
+    // One place is left free, for a space.
+    const start = this.length + 1;
+    const units = this.roomFor(start + tree.byteLength(node));
+    const end = tree.copyText(node, units, start);
+    const mayBeSpacer = this.open === undefined && node >= this.preEnd && units[start] > 0x7f;
+    if (mayBeSpacer && SORTS[units[start]] === BLANK && weightOf(tree.text(node)) === 0) return;
     const block = this.current(node);
-    if (this.isAbutting && isNewWord(this.lastPiece, text)) this.isSpaced = true;
-    block.text += this.isSpaced && block.text !== '' ? ` ${text}` : text;
+    if (this.isAbutting && isNewWord(this.lastUnit, units[start])) this.isSpaced = true;
     this.isAbutting = false;
-    this.lastPiece = text;
-    const weight = this.count(block, text);
+    this.lastText = node;
+    this.lastUnit = units[end - 1];
+    const weight = this.take(block, start, end);
     block.weight += weight;
     if (node >= this.linkEnd || weight === 0) return;
     if (block.links === 0 || this.countedLinkEnd !== this.linkEnd) block.links++;
@@ -187,71 +200,102 @@ class BlockReader {
     block.linkWeight += weight;
   }
 
-  /** Gives the weight. This is the one pass over the page's characters, so it does all the counting. */
-  private count(block: Block, text: string): number {
-    let weight = 0;
-    let { isSpaced } = this;
-    isSpaced ||= this.endsBlank;
-    for (let at = 0; at < text.length; at++) {
-      const code = text.charCodeAt(at);
-      const sort = code < 0x80 ? ASCII_SORTS[code] : sortOf(code);
-      if (sort >= SPACE) {
-        if (isSpaced || sort === ODD_SPACE) this.isRagged = true;
-        isSpaced = true;
-        continue;
+  /** Joins the units from `start` up to `end` to the block's text, counts them, and gives their weight. */
+  private take(block: Block, start: number, end: number): number {
+    const { units } = this;
+    const first = this.starts[block.index];
+    const squeezes = !block.preformatted;
+    let { length } = this;
+    let isSpaced = squeezes && this.isSpaced;
+    let weightless = 0;
+    let wide = 0;
+    for (let at = start; at < end; at++) {
+      const unit = units[at];
+      const sort = SORTS[unit];
+      if (sort >= CONTROL) {
+        weightless++;
+        if (squeezes && sort !== CONTROL) {
+          if (sort === BLANK) isSpaced = true;
+          continue;
+        }
+      } else if (sort !== LETTER) {
+        if (sort === IDEOGRAPH || sort === WIDE_MARK) wide++;
+        if (sort === CAPITAL) block.capitals++;
+        else if (sort === DIGIT) block.digits++;
+        else if (sort >= MARK) block.marks++;
       }
+      if (isSpaced && length > first) units[length++] = SPACE;
       isSpaced = false;
-      weight += code >= FIRST_IDEOGRAPH ? IDEOGRAPH_WEIGHT : 1;
-      if (sort === LETTER) continue;
-      if (sort === CAPITAL) block.capitals++;
-      else if (sort === DIGIT) block.digits++;
-      else block.marks++;
+      units[length++] = unit;
     }
-    if (this.isSpaced && this.endsBlank) this.isRagged = true;
-    this.endsBlank = isSpaced;
-    this.isSpaced = false;
-    return weight;
+    this.length = length;
+    this.isSpaced = isSpaced;
+    return end - start - weightless + wide * (IDEOGRAPH_WEIGHT - 1);
   }
 
   element(node: number, standsApart: Test): void {
     const { tree } = this;
-    const name = tree.name(node);
+    const tag = tree.nameId(node);
     if (node < this.preEnd) {
-      if (name === 'br') this.current(node).text += '\n';
+      if (tag !== BR) return;
+      this.current(node);
+      this.roomFor(this.length + 1)[this.length++] = LINE_FEED;
       return;
     }
-    if (name === 'br' && isWithinHeadline(tree, node)) this.isSpaced = true;
-    else if (name === 'br') this.flush(node);
-    else if (name === 'img') this.current(node);
-    else if (name === 'a' && tree.findAttribute(node, this.href) >= 0) this.linkEnd = tree.end(node);
-    if (this.open !== undefined && !this.isSpaced && (name === 'span' || name === 'a' || name === 'time'))
+    if (tag === BR && isWithinHeadline(tree, node)) this.isSpaced = true;
+    else if (tag === BR) this.flush(node);
+    else if (tag === IMG) this.current(node);
+    else if (tag === A && tree.findAttribute(node, HREF) >= 0) this.linkEnd = tree.end(node);
+    if (this.open !== undefined && !this.isSpaced && (tag === SPAN || tag === A || tag === TIME))
       this.isAbutting ||= tree.end(tree.parent(this.lastText)) <= node;
-    this.levels[tree.nameId(node)] ??= BLOCK_LEVEL.has(name);
-    if (!this.levels[tree.nameId(node)] && !standsApart(node)) return;
+    if (!BLOCK_LEVEL.has(tag) && !standsApart(node)) return;
     this.flush(node);
-    this.owners.push(node);
-    if (name === 'pre') this.preEnd = tree.end(node);
+    this.owners.push(this.owner);
+    this.enter(node);
+    if (tag === PRE) this.preEnd = this.ownerEnd;
   }
 
-  flush(to: number): void {
-    const block = this.open;
+  finish(): Block[] {
+    const { blocks, starts, units, length } = this;
+    this.flush(this.tree.size);
+    starts.push(length);
+    const all = Buffer.from(units.buffer, 0, 2 * length).toString('utf16le');
+    for (const block of blocks) {
+      const text = all.slice(starts[block.index], starts[block.index + 1]);
+      block.text = block.preformatted ? text.replace(/^\n+/, '').trimEnd() : text;
+      block.isProse =
+        block.weight >= LEAST_PROSE_WEIGHT && block.linkWeight < block.weight / 2 && SENTENCE_MARK.test(block.text);
+    }
+    return blocks;
+  }
+
+  private enter(owner: number): void {
+    this.owner = owner;
+    this.ownerEnd = this.tree.end(owner);
+  }
+
+  private flush(to: number): void {
     this.from = to;
-    if (block === undefined) return;
-    block.to = to;
-    const { text } = block;
-    if (block.preformatted) block.text = text.replace(/^\n+/, '').trimEnd();
-    else block.text = this.isRagged ? squeezeBlanks(text) : text.trim();
-    this.isRagged = this.endsBlank = this.isAbutting = false;
-    block.isProse =
-      block.weight >= LEAST_PROSE_WEIGHT && block.linkWeight < block.weight / 2 && SENTENCE_MARK.test(block.text);
-    this.blocks.push(block);
+    if (this.open === undefined) return;
+    this.open.to = to;
     this.open = undefined;
+    this.isAbutting = false;
+  }
+
+  private roomFor(length: number): Uint16Array<ArrayBuffer> {
+    if (length > this.units.length) {
+      const larger = new Uint16Array(2 * length);
+      larger.set(this.units);
+      this.units = larger;
+    }
+    return this.units;
   }
 
   private current(node: number): Block {
-    this.open ??= {
+    if (this.open !== undefined) return this.open;
+    this.open = {
       index: this.blocks.length,
-      owner: this.owners[this.owners.length - 1],
+      owner: this.owner,
       from: this.from,
       to: node,
       text: '',
@@ -264,6 +308,8 @@ class BlockReader {
       isProse: false,
       preformatted: node < this.preEnd,
     };
+    this.blocks.push(this.open);
+    this.starts.push(this.length);
     return this.open;
   }
 }

@@ -62,11 +62,14 @@ const STYLE =
   /[:[/]|^-?(?:[mp][trblxyse]?|[whz]|m(?:ax|in)-[wh]|gap|space|font|leading|rounded|border|bg|justify|items|overflow)-/;
 const MAX_NAME_LENGTH = 80;
 const MAX_REMEMBERED = 5000;
+const SLOTS = 1 << 13;
 const MAX_STEMS = 4;
 export const NAMELESS: Naming = { written: '', hint: NO_HINT, isConsent: false, words: 0, stems: [], stem: 0 };
 
 // The pages of a site repeat their attributes, and all sites the words in them, so these are kept from page to page.
-const attributes = new Map<number, Naming>();
+const attributes = new Array<Naming>(SLOTS).fill(NAMELESS);
+/** For each slot of `attributes`, two hashes of its value. */
+const hashes = new Int32Array(2 * SLOTS).fill(-1);
 const names = new Map<string, Naming>();
 const parts = new Map<string, number>();
 
@@ -78,13 +81,21 @@ function remember<Key, Value>(map: Map<Key, Value>, key: Key, value: Value): Val
 
 /** `index` is that of a `class` or `id` attribute. */
 export function namingOf(tree: Tree, index: number): Naming {
-  const hash = tree.attributeHash(index);
-  const known = attributes.get(hash);
-  if (known !== undefined && tree.attributeEquals(index, known.written)) return known;
-  const written = tree.attributeValue(index);
+  const hash = tree.attributeHash(index, 0x2c1b3c6d);
+  const check = tree.attributeHash(index, 0x297a2d39);
+  const slot = hash & (SLOTS - 1);
+  if (hashes[2 * slot] !== hash || hashes[2 * slot + 1] !== check) {
+    attributes[slot] = readNames(tree.attributeValue(index));
+    hashes[2 * slot] = hash;
+    hashes[2 * slot + 1] = check;
+  }
+  return attributes[slot];
+}
+
+function readNames(written: string): Naming {
   const naming: Naming = { written, hint: NO_HINT, isConsent: false, words: 0, stems: [], stem: 0 };
   for (const name of written.split(/\s+/)) {
-    if (name.length > MAX_NAME_LENGTH || STYLE.test(name)) continue;
+    if (name.length > MAX_NAME_LENGTH) continue;
     const { hint, isConsent, words, stems, stem } = names.get(name) ?? remember(names, name, readName(name));
     naming.hint = Math.max(naming.hint, hint);
     naming.isConsent ||= isConsent;
@@ -92,7 +103,7 @@ export function namingOf(tree: Tree, index: number): Naming {
     naming.stem ||= stem;
     if (stems.length > 0 && naming.stems.length < MAX_STEMS) naming.stems.push(stems[0]);
   }
-  return remember(attributes, hash, naming);
+  return naming;
 }
 
 /** Such a class describes the page's state or subject, as in `has-sidebar` or `tag-social`, and not the element. */
@@ -101,6 +112,7 @@ const DESCRIPTIVE = /^(?:tag|category|format|type|status|is)-|(?:^|[-_])(?:has|w
 const BETWEEN_WORDS = /(?<!^t(?=_f$)|(?:user|display)(?=.(?:name|link)))[^a-z]+/;
 
 function readName(written: string): Naming {
+  if (STYLE.test(written)) return NAMELESS;
   const spelled = /[A-Z]/.test(written) ? written.replace(/([a-z])([A-Z])/g, '$1-$2').toLowerCase() : written;
   if (DESCRIPTIVE.test(spelled)) return NAMELESS;
   const stem = spelled.replace(/\d+/g, '');

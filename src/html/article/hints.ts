@@ -1,25 +1,26 @@
+import { idsOf, NameSet } from '../names.js';
 import type { Tree } from '../tree.js';
 import { NAMELESS, type Naming, namingOf, WORD } from './class-names.js';
 import { CONTENT, FURNITURE, HIDDEN, NO_HINT, TRIMMING } from './name-hints.js';
 
-const TAG_HINTS = new Map([
-  ['nav', FURNITURE],
-  ['aside', FURNITURE],
-  ['footer', FURNITURE],
-  ['menu', FURNITURE],
-  ['dialog', FURNITURE],
+const FURNITURE_TAGS = new NameSet('nav aside footer menu dialog');
+const TRIMMING_TAGS = new NameSet('header figcaption');
+const [HTML, BODY, NOSCRIPT] = idsOf('html body noscript');
+const [CLASS, ID, ROLE, STYLE, HIDDEN_ATTRIBUTE, ITEMPROP] = idsOf('class id role style hidden itemprop');
+
+function hintOfTag(tag: number): number {
   // Usually a stand-in for an image, but on a page that scripts build it may hold all the text.
-  ['noscript', HIDDEN],
-  ['header', TRIMMING],
-  ['figcaption', TRIMMING],
-]);
+  if (tag === NOSCRIPT) return HIDDEN;
+  return FURNITURE_TAGS.has(tag) ? FURNITURE : TRIMMING_TAGS.has(tag) ? TRIMMING : NO_HINT;
+}
 
 const FURNITURE_ROLES = /^(?:navigation|complementary|contentinfo|banner|search|menu|menubar|dialog|alertdialog)$/;
 
 /** The ids of these are often made from their words, as in `related-work`. */
-const NAMED_AFTER_TEXT = /^(?:h\d|p|span|section)$/;
+const NAMED_AFTER_TEXT = new NameSet('h1 h2 h3 h4 h5 h6 p span section');
 const SLUG = /^(?:[a-z]+[-_]){4}[a-z]/;
-const TABLE_PART = /^t(?:[dhr]|head|able)$/;
+const SUBHEADINGS = new NameSet('h2 h3 h4 h5 h6');
+const TABLE_PARTS = new NameSet('td th tr thead table');
 const UNSEEN = /display\s*:\s*none|visibility\s*:\s*hidden/i;
 
 const PROPERTY_WORDS = new Map([
@@ -42,23 +43,12 @@ export class Hints {
   private readonly hints: Uint8Array;
   private readonly words: Int32Array;
   private readonly stems: Int32Array;
-  private readonly ids: Record<'class' | 'id' | 'role' | 'style' | 'hidden' | 'itemprop', number>;
   private readonly consents = new Set<number>();
-  /** By the id of the tag's name. */
-  private readonly tagHints: number[] = [];
 
   constructor(private readonly tree: Tree) {
     this.hints = new Uint8Array(tree.size).fill(UNKNOWN);
     this.words = new Int32Array(tree.size);
     this.stems = new Int32Array(tree.size);
-    this.ids = {
-      class: tree.idOfName('class'),
-      id: tree.idOfName('id'),
-      role: tree.idOfName('role'),
-      style: tree.idOfName('style'),
-      hidden: tree.idOfName('hidden'),
-      itemprop: tree.idOfName('itemprop'),
-    };
   }
 
   of(element: number): number {
@@ -93,7 +83,7 @@ export class Hints {
   }
 
   classesOf(element: number): Naming {
-    const index = this.tree.findAttribute(element, this.ids.class);
+    const index = this.tree.findAttribute(element, CLASS);
     return index < 0 ? NAMELESS : namingOf(this.tree, index);
   }
 
@@ -108,44 +98,39 @@ export class Hints {
   }
 
   private read(element: number): number {
-    const { tree, ids } = this;
-    const nameId = tree.nameId(element);
-    this.tagHints[nameId] ??= TAG_HINTS.get(tree.name(element)) ?? NO_HINT;
-    let hint = this.tagHints[nameId];
+    const { tree } = this;
+    const tag = tree.nameId(element);
+    let hint = hintOfTag(tag);
     const end = tree.attributesEnd(element);
     if (tree.firstAttribute(element) === end) return hint;
-    const name = tree.name(element);
-    if (name === 'body' || name === 'html') return NO_HINT;
-    let [isHidden, isBody] = [false, false];
+    if (tag === BODY || tag === HTML) return NO_HINT;
+    let isHidden = false;
+    let isBody = false;
     for (let index = tree.firstAttribute(element); index < end; index++) {
       const id = tree.attributeNameId(index);
-      if (id === ids.class || id === ids.id) {
-        if (
-          id === ids.id &&
-          NAMED_AFTER_TEXT.test(name) &&
-          !/^comments?(?![-_]?[a-z])/.test(tree.attributeValue(index))
-        )
+      if (id === CLASS || id === ID) {
+        if (id === ID && NAMED_AFTER_TEXT.has(tag) && !/^comments?(?![-_]?[a-z])/.test(tree.attributeValue(index)))
           continue;
         const naming = namingOf(tree, index);
-        if (id === ids.id && SLUG.test(naming.written)) continue;
-        if (id === ids.class) this.stems[element] = naming.stem;
+        if (id === ID && SLUG.test(naming.written)) continue;
+        if (id === CLASS) this.stems[element] = naming.stem;
         if (naming.isConsent) this.consents.add(element);
         hint = Math.max(hint, naming.hint);
         this.words[element] |= naming.words;
-      } else if (id === ids.itemprop) {
+      } else if (id === ITEMPROP) {
         const property = tree.attributeValue(index);
         this.words[element] |= PROPERTY_WORDS.get(property) ?? 0;
         isBody = property.includes('articleBody');
-      } else if (id === ids.role && FURNITURE_ROLES.test(tree.attributeValue(index))) hint = Math.max(hint, FURNITURE);
-      else if (id === ids.hidden || (id === ids.style && UNSEEN.test(tree.attributeValue(index)))) isHidden = true;
+      } else if (id === ROLE && FURNITURE_ROLES.test(tree.attributeValue(index))) hint = Math.max(hint, FURNITURE);
+      else if (id === HIDDEN_ATTRIBUTE || (id === STYLE && UNSEEN.test(tree.attributeValue(index)))) isHidden = true;
     }
     // React sends the later parts of a page hidden, and a script moves them into place.
     if (isHidden && !/^S:\w+$/.test(tree.attribute(element, 'id') ?? '') && !this.isFolded(element)) return HIDDEN;
     if (isBody) return CONTENT;
     // Within a text, `header` names a subheading.
-    if (hint === TRIMMING && /^h[2-6]$/.test(name) && /header/i.test(tree.attribute(element, 'class') ?? ''))
+    if (hint === TRIMMING && SUBHEADINGS.has(tag) && /header/i.test(tree.attribute(element, 'class') ?? ''))
       return NO_HINT;
     // In a table, `date` or `author` names a column of data.
-    return hint === TRIMMING && TABLE_PART.test(name) ? NO_HINT : hint;
+    return hint === TRIMMING && TABLE_PARTS.has(tag) ? NO_HINT : hint;
   }
 }

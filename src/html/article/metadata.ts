@@ -1,3 +1,4 @@
+import { idsOf } from '../names.js';
 import { linkedData } from '../script-data.js';
 import type { Tree } from '../tree.js';
 import { squeezeBlanks } from './blocks.js';
@@ -37,6 +38,10 @@ const META_NAMES = {
   changes: 'articlemodifiedtime datemodified ogupdatedtime dctermsmodified lastmodified',
 };
 const META_LISTS = new Map(Object.entries(META_NAMES).map(([key, names]) => [key, names.split(/\s+/)]));
+const READ_METAS = new Set(
+  [...META_LISTS.values(), 'ogurl', 'ogtype', 'generator', 'twitterlabel1', 'twitterdata1'].flat(),
+);
+const META_KEYS = idsOf('name property itemprop');
 
 const IN_SCRIPT =
   /(?:date_?published|(?:first_?)?publi(?:sh|shed|cation)_?(?:date|time|at)|pub_?(?:date|time))\\?["']?\s*[:=]\s*\\?["']([^"'\\]{8,40})/gi;
@@ -53,7 +58,8 @@ export function readMetadata(tree: Tree, url?: string): Metadata {
   const canonical = tree.elementsNamed('link').find((link) => tree.attribute(link, 'rel') === 'canonical');
   const writtenBy =
     /\b(?:by|von|por|par|door|da)$|作者/i.test(metas.get('twitterlabel1') ?? '') && metas.get('twitterdata1');
-  const authorOf = (work: Entity | undefined): string => [...new Set(namesOf(work?.author, entities))].join(', ');
+  const authorOf = (work: Entity | undefined): string =>
+    work === undefined ? '' : [...new Set(namesOf(work.author, entities))].join(', ');
   return {
     titles: texts([...stated('titles'), article?.headline, title && tree.text(title)]),
     siteNames: texts([...stated('siteNames'), ...namesOf(article?.publisher, entities), typed(/^WebSite$/)[0]?.name]),
@@ -79,18 +85,25 @@ function datesInScripts(tree: Tree): string[] {
 }
 
 function texts(values: unknown[]): string[] {
-  return values.flatMap((value) => (typeof value === 'string' && squeezeBlanks(value)) || []);
+  const found: string[] = [];
+  for (const value of values) {
+    const text = typeof value === 'string' && value !== '' ? squeezeBlanks(value) : '';
+    if (text !== '') found.push(text);
+  }
+  return found;
 }
 
 function metaContents(tree: Tree): Map<string, string | undefined> {
   const contents = new Map<string, string | undefined>();
   for (const meta of tree.elementsNamed('meta')) {
-    for (const attribute of ['name', 'property', 'itemprop']) {
+    for (const key of META_KEYS) {
+      const index = tree.findAttribute(meta, key);
+      if (index < 0) continue;
       const name = tree
-        .attribute(meta, attribute)
-        ?.toLowerCase()
+        .attributeValue(index)
+        .toLowerCase()
         .replace(/[-_.:]/g, '');
-      if (name !== undefined && !contents.get(name)) contents.set(name, tree.attribute(meta, 'content'));
+      if (READ_METAS.has(name) && !contents.get(name)) contents.set(name, tree.attribute(meta, 'content'));
     }
   }
   return contents;
@@ -108,6 +121,7 @@ function entitiesIn(value: unknown): Entity[] {
 
 /** A person or organisation is a name, an object with one, or a reference to such an object. */
 function namesOf(value: unknown, entities: Entity[]): string[] {
+  if (value === undefined) return [];
   if (typeof value === 'string') return [value];
   const byId = new Map(entities.map((entity) => [entity['@id'], entity]));
   const nameOf = (entity: Entity): unknown => entity.name ?? byId.get(entity['@id'] ?? '')?.name;

@@ -59,18 +59,19 @@ export function outlineOf(tree: Tree): Outline {
     holders.push(node);
   }
   holders.push(0);
-  const outline = {
+  holders.reverse();
+  return {
     tree,
     blocks,
-    holders: holders.reverse(),
+    holders,
     names: hintReader,
     hints,
     weights,
     linkWeights,
     firstBlocks,
     endBlocks,
+    inherited: inheritedHints(tree, holders, hints, weights),
   };
-  return { ...outline, inherited: inheritedHints(outline) };
 }
 
 const LEAST_TEXT_WEIGHT = 1000;
@@ -92,7 +93,8 @@ function isAside(tree: Tree, element: number, hints: Hints): boolean {
   if (tree.firstChild(element) < 0 || tree.name(element) === 'a') return false;
   const hint = hints.of(element);
   if (hint < TRIMMING || hint === HIDDEN) return hint === HIDDEN;
-  return !isWords(tree, tree.previousSibling(element)) && !isWords(tree, tree.nextSibling(element));
+  const isAfterWords = tree.parent(element - 1) === tree.parent(element) && isWords(tree, element - 1);
+  return !isAfterWords && !isWords(tree, tree.nextSibling(element));
 }
 
 function isWords(tree: Tree, node: number): boolean {
@@ -103,7 +105,7 @@ export function contains(tree: Tree, ancestor: number, node: number): boolean {
   return ancestor <= node && node < tree.end(ancestor);
 }
 
-function inheritedHints({ tree, holders, hints, weights }: Omit<Outline, 'inherited'>): Uint8Array {
+function inheritedHints(tree: Tree, holders: number[], hints: Uint8Array, weights: Float32Array): Uint8Array {
   const inherited = new Uint8Array(tree.size);
   for (let at = 1; at < holders.length; at++) {
     const element = holders[at];

@@ -1,4 +1,5 @@
 // The marks by which a post or an entry of a list says who wrote it and when.
+import { MONTH_STARTS } from '../../dates/languages.js';
 import { ELEMENT, type Tree } from '../tree.js';
 import { type Block, squeezeBlanks } from './blocks.js';
 import { WORD } from './class-names.js';
@@ -9,7 +10,7 @@ const MAX_STAMP_WEIGHT = 130;
 const MAX_WORDED_WEIGHT = 30;
 const MAX_NAME_LENGTH = 40;
 
-const MONTH = '(?:jan|feb|m[aä]r|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]{0,6}\\.?';
+const MONTH = `(?:${MONTH_STARTS}|mär|mai|okt|dez)[a-z]{0,6}\\.?`;
 const STAMP = new RegExp(
   [
     '\\d[-/.年] ?\\d\\d?[-/.月] ?\\d|\\d ?月 ?\\d\\d? ?日|\\d:[0-5]\\d(?!\\d)|^\\W?[01]\\d-[0-3]\\d\\W?$',

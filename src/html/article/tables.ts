@@ -17,19 +17,29 @@ const MAX_CELL_DEPTH = 4;
 /** The blocks in order, with those that make up a table of data gathered into it. */
 export function groupTables(tree: Tree, blocks: Block[]): (Block | DataTable)[] {
   if (tree.elementsNamed('table').length === 0) return blocks;
-  const runs: { table: number; cells: Map<number, Block[]> }[] = [];
-  for (const block of blocks) {
-    const cell = cellAround(tree, block.owner);
-    const table = cell < 0 ? -1 : tree.parent(tree.parent(tree.parent(cell)));
-    if (runs.at(-1)?.table !== table) runs.push({ table, cells: new Map() });
-    const { cells } = runs[runs.length - 1];
-    if (!cells.get(cell)?.push(block)) cells.set(cell, [block]);
-  }
-  return runs.flatMap(({ table, cells }): (Block | DataTable)[] => {
+  const parts: (Block | DataTable)[] = [];
+  for (let at = 0; at < blocks.length; ) {
+    const table = tableOf(tree, cellAround(tree, blocks[at].owner));
+    if (table < 0) {
+      parts.push(blocks[at++]);
+      continue;
+    }
+    const cells = new Map<number, Block[]>();
+    for (; at < blocks.length; at++) {
+      const cell = cellAround(tree, blocks[at].owner);
+      if (tableOf(tree, cell) !== table) break;
+      if (!cells.get(cell)?.push(blocks[at])) cells.set(cell, [blocks[at]]);
+    }
     const contents = [...cells.values()];
-    const rows = table >= 0 && contents.every(isDataCell) ? rowsOf(tree, cells) : [];
-    return rows.length > 1 && cells.size > rows.length ? [{ table, rows }] : contents.flat();
-  });
+    const rows = contents.every(isDataCell) ? rowsOf(tree, cells) : [];
+    if (rows.length > 1 && cells.size > rows.length) parts.push({ table, rows });
+    else for (const cell of contents) for (const block of cell) parts.push(block);
+  }
+  return parts;
+}
+
+function tableOf(tree: Tree, cell: number): number {
+  return cell < 0 ? -1 : tree.parent(tree.parent(tree.parent(cell)));
 }
 
 function isCell(tree: Tree, node: number): boolean {
