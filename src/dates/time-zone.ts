@@ -11,10 +11,21 @@ export interface TimeZone {
 const FIRST_RULE = Date.UTC(1900, 0);
 const LAST_RULE = Date.UTC(9999, 0);
 const MAX_CACHED_DAYS = 20_000;
+const MAX_CACHED_ZONES = 50;
+
+/** Each page may name its zone, and Intl is slow to open one. */
+const named = new Map<string, TimeZone>();
 
 /** An IANA name, `UTC`, or an offset such as `+08:00` or `GMT+8`. Without one, the machine's zone. */
 export function openTimeZone(id?: string): TimeZone {
   if (id === undefined) return regionalZone(id, (instant) => new Date(instant).getTimezoneOffset() * -60_000);
+  const zone = named.get(id) ?? zoneNamed(id);
+  if (named.size >= MAX_CACHED_ZONES) named.clear();
+  named.set(id, zone);
+  return zone;
+}
+
+function zoneNamed(id: string): TimeZone {
   if (/^(?:UTC|Z)$/i.test(id)) return { offsetAt: () => 0, nameAt: () => 'Coordinated Universal Time' };
   const fixed = /^(?:GMT|UTC)?([+-])([01]?\d|2[0-3])(?::?([0-5]\d))?$/i.exec(id);
   if (isAmbiguousZone(id)) throw new SyntaxError(`ambiguous time zone "${id}"; give a name such as Asia/Shanghai`);

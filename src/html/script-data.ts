@@ -21,6 +21,7 @@ const ESCAPES: Record<string, string> = { n: '\n', t: '\t', r: '\r', b: '\b', f:
 /** What follows a string's end, and not a quotation mark that nobody has escaped. */
 const STRING_END = /\s*(?:[:}\]]|$|\/[/*])|\s*,\s*(?:["'{}[\]/]|[\w$@.-]+\s*[:,\]])|[ \t\r]*\n\s*["']/y;
 const LITERAL_START = /(?:^|[=(,;])\s*(?=[{[]|["'`](?:[{[]|%[57]B|\\x[57]b|\\u00[57]b))/gi;
+const LINKED_DATA = /^\s*application\/ld\+json/i;
 
 class Unreadable extends Error {}
 
@@ -128,7 +129,7 @@ function unescaped(whole: string, wide?: string, unit?: string, byte?: string, s
 /** The quick way. Undefined for what is not JSON, or may hold a number that it would round. */
 export function strictJson(text: string): Json | undefined {
   try {
-    return /(?<![\d."])\d{16}/.test(text) ? undefined : JSON.parse(text);
+    return /\d{16}(?<![\d."]\d{16})/.test(text) ? undefined : JSON.parse(text);
   } catch {
     return undefined;
   }
@@ -178,16 +179,18 @@ function percentDecoded(text: string): string {
 
 /** The items of every JSON-LD block, with lists and `@graph` opened. `tree` must still have its scripts. */
 export function linkedData(tree: Tree): Json[] {
-  const opened = (item: Json): Json[] => {
-    const inner = Array.isArray(item) ? item : (item as { '@graph'?: Json } | null)?.['@graph'];
-    if (!inner) return [item];
-    const { '@graph': _, ...own } = (Array.isArray(item) ? {} : item) as Record<string, Json>;
-    return [...('@type' in own ? [own] : []), ...[inner].flat()];
-  };
-  return tree
-    .elementsNamed('script')
-    .filter((script) => /^\s*application\/ld\+json/i.test(tree.attribute(script, 'type') ?? ''))
-    .flatMap((script) => parseLooseJson(tree.text(script)) ?? [])
-    .flatMap(opened)
-    .flatMap(opened);
+  const items: Json[] = [];
+  for (const script of tree.elementsNamed('script')) {
+    if (tree.firstChild(script) < 0 || !LINKED_DATA.test(tree.attribute(script, 'type') ?? '')) continue;
+    const value = parseLooseJson(tree.text(script)) ?? [];
+    for (const item of [value].flat().flatMap(opened).flatMap(opened)) items.push(item);
+  }
+  return items;
+}
+
+function opened(item: Json): Json[] {
+  const inner = Array.isArray(item) ? item : (item as { '@graph'?: Json } | null)?.['@graph'];
+  if (!inner) return [item];
+  const { '@graph': _, ...own } = (Array.isArray(item) ? {} : item) as Record<string, Json>;
+  return [...('@type' in own ? [own] : []), ...[inner].flat()];
 }

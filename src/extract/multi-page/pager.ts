@@ -38,7 +38,7 @@ interface PageLink extends Partial<PageNumber> {
 /** Undefined for the many pages that have no number, and no link to one. */
 export function readPager(url: string, body: Buffer, charset?: string): Pager | undefined {
   const own = pageNumberOf(url);
-  const scanned = own === undefined ? scanTokens(body, { filter: withDigits(body) }) : undefined;
+  const scanned = own === undefined ? scanTokens(body, { filter: new WithDigits(body) }) : undefined;
   if (scanned !== undefined && !leadToItsPages(scanned, url, charset)) return undefined;
   const tree = parseHtml(body);
   const links = linksInTree(tree, [0]);
@@ -98,14 +98,16 @@ function isWithin(words: string[], others: string[]): boolean {
 }
 
 /** An href with no digit leads to no numbered page. */
-function withDigits(body: Buffer): HrefFilter {
-  return {
-    enter() {},
-    wants(_dependence, _low, _high, _position, start, stop) {
-      for (let at = start; at < stop; at++) if (body[at] >= 0x30 && body[at] <= 0x39) return true;
-      return false;
-    },
-  };
+class WithDigits implements HrefFilter {
+  constructor(private readonly body: Buffer) {}
+
+  enter(): void {}
+
+  wants(_dependence: number, _low: number, _high: number, _position: number, start: number, stop: number): boolean {
+    const { body } = this;
+    for (let at = start; at < stop; at++) if (body[at] >= 0x30 && body[at] <= 0x39) return true;
+    return false;
+  }
 }
 
 function leadToItsPages({ hrefs, base }: PageLinks, url: string, charset: string | undefined): boolean {

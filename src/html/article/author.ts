@@ -49,6 +49,7 @@ const AUTHOR_PAGE = /\/(?:auth?or(?:s|en|es|in)?|auteurs?|writers?|contributors?
 
 /** The writer, or failing that the agency or paper that the page gives as its source. */
 export function findAuthor(outline: Outline, metadata: Metadata, headline?: Block, bylines?: Block[]): string | null {
+  if (bylines === undefined && metadata.authors.length === 0) return null;
   const stated = metadata.authors.map(cleaned).filter(isName);
   const isSite = (name: string): boolean =>
     [...metadata.siteNames, ...metadata.titles].some((each) => keyOf(each).includes(keyOf(name)));

@@ -1,6 +1,8 @@
 import { idsOf, NameSet } from '../names.js';
 import { BLOCK_LEVEL } from '../shown-text.js';
 import { ELEMENT, TEXT, type Tree } from '../tree.js';
+import type { Hints } from './hints.js';
+import { HIDDEN, TRIMMING } from './name-hints.js';
 
 /** A run of text that a browser would set on a line or in a paragraph of its own. */
 export interface Block {
@@ -31,7 +33,7 @@ export interface Block {
 const UNREAD = new NameSet(`annotation applet audio canvas datalist embed head iframe label map noembed noframes object
   rp rt script select style svg template textarea title video`);
 const HEADINGS = new NameSet('h1 h2 h3 h4 h5 h6');
-const [A, BR, BUTTON, IMG, PRE, SPAN, TIME, HREF] = idsOf('a br button img pre span time href');
+const [A, BR, BUTTON, DIV, IMG, PRE, SPAN, TIME, HREF] = idsOf('a br button div img pre span time href');
 
 /** As in `&para;`. */
 const MAX_SIGN_BYTES = 6;
@@ -113,21 +115,24 @@ export function isUnread(tree: Tree, element: number): boolean {
   );
 }
 
-type Test = (element: number) => boolean;
-
-/** The page's text in reading order. An inline element for which `standsApart` holds makes a block of its own. */
-export function readBlocks(tree: Tree, standsApart: Test, isSkipped: Test): Block[] {
-  const reader = new BlockReader(tree);
-  let node = 1;
-  while (node < tree.size) {
-    reader.leaveEnded(node);
-    const kind = tree.kind(node);
-    if (kind === TEXT) reader.text(node);
-    else if (kind === ELEMENT && (isUnread(tree, node) || isSkipped(node))) node = tree.end(node) - 1;
-    else if (kind === ELEMENT) reader.element(node, standsApart);
-    node++;
-  }
+/** The page's text in reading order. */
+export function readBlocks(tree: Tree, hints: Hints): Block[] {
+  const reader = new BlockReader(tree, hints);
+  reader.read();
   return reader.finish();
+}
+
+/** A caption or byline in a `span` is a block of its own, unless it stands in a sentence. */
+function standsApart(tree: Tree, element: number, hints: Hints): boolean {
+  if (tree.firstChild(element) < 0 || tree.nameId(element) === A) return false;
+  const hint = hints.of(element);
+  if (hint < TRIMMING || hint === HIDDEN) return hint === HIDDEN;
+  const isAfterWords = tree.parent(element - 1) === tree.parent(element) && isWords(tree, element - 1);
+  return !isAfterWords && !isWords(tree, tree.nextSibling(element));
+}
+
+function isWords(tree: Tree, node: number): boolean {
+  return node > 0 && tree.kind(node) === TEXT && !tree.isBlank(node) && weightOf(tree.text(node)) > 3;
 }
 
 /** A headline is one block however many lines it is set on, but an element after the break is a subtitle or date. */
@@ -139,6 +144,16 @@ function isWithinHeadline(tree: Tree, lineBreak: number): boolean {
 /** Style sheets set labels and values apart with no space in the markup, but editors also cut a word into spans. */
 function isNewWord(before: number, after: number): boolean {
   return /^(?:[\p{Ll}\d)%][\p{Lu}\p{Sc}]|\p{Ll}\d)/u.test(String.fromCharCode(before, after));
+}
+
+function cutTexts(blocks: Block[], starts: number[], all: string): void {
+  for (let at = 0; at < blocks.length; at++) {
+    const block = blocks[at];
+    const text = all.slice(starts[at], starts[at + 1]);
+    block.text = block.preformatted ? text.replace(/^\n+/, '').trimEnd() : text;
+    block.isProse =
+      block.weight >= LEAST_PROSE_WEIGHT && block.linkWeight < block.weight / 2 && SENTENCE_MARK.test(block.text);
+  }
 }
 
 /** The blocks' texts are gathered as code units, and cut from one string: to make a string of each node costs far more. */
@@ -164,18 +179,32 @@ class BlockReader {
   private lastText = 0;
   private lastUnit = 0;
 
-  constructor(private readonly tree: Tree) {
+  constructor(
+    private readonly tree: Tree,
+    private readonly hints: Hints,
+  ) {
     this.ownerEnd = tree.size;
   }
 
-  leaveEnded(node: number): void {
-    while (this.ownerEnd <= node) {
-      this.flush(node);
-      this.enter(this.owners.pop() ?? 0);
+  read(): void {
+    const { tree } = this;
+    for (let node = 1; node < tree.size; node++) {
+      while (this.ownerEnd <= node) {
+        this.flush(node);
+        this.enter(this.owners.pop() ?? 0);
+      }
+      const kind = tree.kind(node);
+      if (kind === TEXT) this.text(node);
+      else if (kind === ELEMENT && this.isSkipped(node)) node = tree.end(node) - 1;
+      else if (kind === ELEMENT) this.element(node);
     }
   }
 
-  text(node: number): void {
+  private isSkipped(element: number): boolean {
+    return this.tree.nameId(element) === DIV ? this.hints.asksConsent(element) : isUnread(this.tree, element);
+  }
+
+  private text(node: number): void {
     const { tree } = this;
     if (node >= this.preEnd && tree.isBlank(node)) {
       this.isSpaced = true;
@@ -233,7 +262,7 @@ class BlockReader {
     return end - start - weightless + wide * (IDEOGRAPH_WEIGHT - 1);
   }
 
-  element(node: number, standsApart: Test): void {
+  private element(node: number): void {
     const { tree } = this;
     const tag = tree.nameId(node);
     if (node < this.preEnd) {
@@ -248,7 +277,7 @@ class BlockReader {
     else if (tag === A && tree.findAttribute(node, HREF) >= 0) this.linkEnd = tree.end(node);
     if (this.open !== undefined && !this.isSpaced && (tag === SPAN || tag === A || tag === TIME))
       this.isAbutting ||= tree.end(tree.parent(this.lastText)) <= node;
-    if (!BLOCK_LEVEL.has(tag) && !standsApart(node)) return;
+    if (!BLOCK_LEVEL.has(tag) && !standsApart(tree, node, this.hints)) return;
     this.flush(node);
     this.owners.push(this.owner);
     this.enter(node);
@@ -259,13 +288,7 @@ class BlockReader {
     const { blocks, starts, units, length } = this;
     this.flush(this.tree.size);
     starts.push(length);
-    const all = Buffer.from(units.buffer, 0, 2 * length).toString('utf16le');
-    for (const block of blocks) {
-      const text = all.slice(starts[block.index], starts[block.index + 1]);
-      block.text = block.preformatted ? text.replace(/^\n+/, '').trimEnd() : text;
-      block.isProse =
-        block.weight >= LEAST_PROSE_WEIGHT && block.linkWeight < block.weight / 2 && SENTENCE_MARK.test(block.text);
-    }
+    cutTexts(blocks, starts, Buffer.from(units.buffer, 0, 2 * length).toString('utf16le'));
     return blocks;
   }
 

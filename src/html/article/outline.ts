@@ -1,8 +1,8 @@
-import { TEXT, type Tree } from '../tree.js';
-import { type Block, readBlocks, weightOf } from './blocks.js';
+import type { Tree } from '../tree.js';
+import { type Block, readBlocks } from './blocks.js';
 import { WORD } from './class-names.js';
 import { Hints } from './hints.js';
-import { COMMENTS, FURNITURE, HIDDEN, NO_HINT, TRIMMING } from './name-hints.js';
+import { COMMENTS, FURNITURE, NO_HINT } from './name-hints.js';
 
 /** A page's blocks of text, and for each element what lies within it. */
 export interface Outline {
@@ -26,18 +26,29 @@ export interface Outline {
 export const MAX_MENU_WEIGHT = 30;
 
 export function outlineOf(tree: Tree): Outline {
-  const hintReader = new Hints(tree);
-  const div = tree.idOfName('div');
-  const blocks = readBlocks(
+  const names = new Hints(tree);
+  const blocks = readBlocks(tree, names);
+  const outline: Outline = {
     tree,
-    (element) => isAside(tree, element, hintReader),
-    (element) => tree.nameId(element) === div && hintReader.asksConsent(element),
-  );
-  const hints = new Uint8Array(tree.size);
-  const weights = new Float32Array(tree.size);
-  const linkWeights = new Float32Array(tree.size);
-  const firstBlocks = new Int32Array(tree.size).fill(blocks.length);
-  const endBlocks = new Int32Array(tree.size);
+    blocks,
+    holders: [],
+    names,
+    hints: new Uint8Array(tree.size),
+    inherited: new Uint8Array(tree.size),
+    weights: new Float32Array(tree.size),
+    linkWeights: new Float32Array(tree.size),
+    firstBlocks: new Int32Array(tree.size).fill(blocks.length),
+    endBlocks: new Int32Array(tree.size),
+  };
+  addToOwners(outline);
+  addToParents(outline);
+  outline.holders.push(0);
+  outline.holders.reverse();
+  inheritHints(outline);
+  return outline;
+}
+
+function addToOwners({ blocks, weights, linkWeights, firstBlocks, endBlocks }: Outline): void {
   for (let at = 0; at < blocks.length; at++) {
     const { owner, weight, linkWeight } = blocks[at];
     firstBlocks[owner] = Math.min(firstBlocks[owner], at);
@@ -45,33 +56,22 @@ export function outlineOf(tree: Tree): Outline {
     weights[owner] += weight;
     linkWeights[owner] += linkWeight;
   }
-  const holders: number[] = [];
+}
+
+/** Lists the holders too, the last first. */
+function addToParents(outline: Outline): void {
+  const { tree, holders, names, hints, weights, linkWeights, firstBlocks, endBlocks } = outline;
   for (let node = tree.size - 1; node > 0; node--) {
     if (endBlocks[node] === 0) continue;
+    holders.push(node);
     const parent = tree.parent(node);
     firstBlocks[parent] = Math.min(firstBlocks[parent], firstBlocks[node]);
     endBlocks[parent] = Math.max(endBlocks[parent], endBlocks[node]);
     weights[parent] += weights[node];
     linkWeights[parent] += linkWeights[node];
-    hints[node] = hintReader.of(node);
-    if (hints[node] === FURNITURE && isMisnamed(tree, hintReader, node, weights[node], linkWeights[node]))
-      hints[node] = NO_HINT;
-    holders.push(node);
+    const hint = names.of(node);
+    hints[node] = hint === FURNITURE && isMisnamed(outline, node) ? NO_HINT : hint;
   }
-  holders.push(0);
-  holders.reverse();
-  return {
-    tree,
-    blocks,
-    holders,
-    names: hintReader,
-    hints,
-    weights,
-    linkWeights,
-    firstBlocks,
-    endBlocks,
-    inherited: inheritedHints(tree, holders, hints, weights),
-  };
 }
 
 const LEAST_TEXT_WEIGHT = 1000;
@@ -79,40 +79,25 @@ const MAX_TEXT_LINK_SHARE = 0.1;
 const NEVER_TEXT = WORD.foot | WORD.popup | WORD.related | WORD.form;
 
 /** A long text with few links, in a box such as `sidebar-content`, is named after what stands beside it. */
-function isMisnamed(tree: Tree, names: Hints, element: number, weight: number, linkWeight: number): boolean {
+function isMisnamed({ tree, names, weights, linkWeights }: Outline, element: number): boolean {
   return (
-    weight > LEAST_TEXT_WEIGHT &&
-    linkWeight < MAX_TEXT_LINK_SHARE * weight &&
+    weights[element] > LEAST_TEXT_WEIGHT &&
+    linkWeights[element] < MAX_TEXT_LINK_SHARE * weights[element] &&
     /^(?:div|section)$/.test(tree.name(element)) &&
     (names.wordsOf(element) & (WORD.body | NEVER_TEXT)) === WORD.body
   );
-}
-
-/** A caption or byline in a `span` is a block of its own, unless it stands in a sentence. */
-function isAside(tree: Tree, element: number, hints: Hints): boolean {
-  if (tree.firstChild(element) < 0 || tree.name(element) === 'a') return false;
-  const hint = hints.of(element);
-  if (hint < TRIMMING || hint === HIDDEN) return hint === HIDDEN;
-  const isAfterWords = tree.parent(element - 1) === tree.parent(element) && isWords(tree, element - 1);
-  return !isAfterWords && !isWords(tree, tree.nextSibling(element));
-}
-
-function isWords(tree: Tree, node: number): boolean {
-  return node > 0 && tree.kind(node) === TEXT && !tree.isBlank(node) && weightOf(tree.text(node)) > 3;
 }
 
 export function contains(tree: Tree, ancestor: number, node: number): boolean {
   return ancestor <= node && node < tree.end(ancestor);
 }
 
-function inheritedHints(tree: Tree, holders: number[], hints: Uint8Array, weights: Float32Array): Uint8Array {
-  const inherited = new Uint8Array(tree.size);
+function inheritHints({ tree, holders, hints, inherited, weights }: Outline): void {
   for (let at = 1; at < holders.length; at++) {
     const element = holders[at];
     const isLayout = hints[element] !== COMMENTS && weights[element] > 0.6 * weights[0];
     inherited[element] = Math.max(inherited[tree.parent(element)], isLayout ? 0 : hints[element]);
   }
-  return inherited;
 }
 
 /** A short link in the site's furniture. Most of a large page's lines are, and they need no closer look. */
