@@ -4,3 +4,8 @@ export type Awaitable<T> = T | Promise<T>;
 export function andThen<T, Next>(value: Awaitable<T>, next: (value: T) => Awaitable<Next>): Awaitable<Next> {
   return value instanceof Promise ? value.then(next) : next(value);
 }
+
+/** As `Promise.all`, but with no promise if none of the values is one. */
+export function whenAll<T>(values: Awaitable<T>[]): Awaitable<T[]> {
+  return values.some((value) => value instanceof Promise) ? Promise.all(values) : (values as T[]);
+}

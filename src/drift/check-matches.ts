@@ -14,7 +14,7 @@ const SOME = 3;
 const LIKE_REACH = 0.5;
 
 /** The forms of unwanted URL that no healthy run has seen, the largest first. */
-export function strangersIn({ unwanted }: Observation, baseline: Baseline): UrlGroup[] {
+export function newFormsIn({ unwanted }: Observation, baseline: Baseline): UrlGroup[] {
   const known = new Set(baseline.unwanted);
   return unwanted.filter(({ form }) => !known.has(form));
 }
@@ -28,31 +28,31 @@ export function checkMatches(run: Observation, index: number, before: RuleBaseli
   const normal = { ...quiet, learnt: { matches, lost: false } };
   if (matched > (expected ?? 0) * REMNANT) return normal;
 
-  const strangers = strangersIn(run, baseline);
-  const undecided = { ...quiet, doubtful: before.matches.length > 0 && strangers.length > 0 };
+  const newForms = newFormsIn(run, baseline);
+  const undecided = { ...quiet, doubtful: before.matches.length > 0 && newForms.length > 0 };
   if (expected === undefined) return undecided;
-  const heir = wants === 'links' ? pagingHeir(strangers, expected, baseline) : heirOf(strangers, expected);
+  const successor = wants === 'links' ? pagingSuccessor(newForms, expected, baseline) : successorOf(newForms, expected);
   // An archive or a dated list holds only what is new, which may be nothing.
   const seesOldLinks = run.reach !== undefined && !baseline.dated && run.reach.edition === baseline.edition;
-  if (heir || (matched === 0 && seesOldLinks && expected >= MANY)) {
+  if (successor || (matched === 0 && seesOldLinks && expected >= MANY)) {
     const noun = run.stage === 'crawl' ? 'link' : 'page';
     const count = matched === 0 ? `no ${noun}` : `only ${matched} ${noun}${matched === 1 ? '' : 's'}`;
-    const instead = heir ? '; no rule wants these URLs, which are of a new form' : '';
+    const instead = successor ? '; no rule wants these URLs, which are of a new form' : '';
     const message = `matches ${count}, against ${before.matches.at(-1)?.count} before${instead}`;
-    const samples = heir?.examples ?? run.reach?.sources ?? [];
+    const samples = successor?.examples ?? run.reach?.sources ?? [];
     return { ...quiet, drift: [{ kind: 'rule-unmatched', message, samples }], learnt: { lost: true } };
   }
   return seesOldLinks && !before.lost ? normal : undecided;
 }
 
-function heirOf([largest]: UrlGroup[], expected: number): UrlGroup | undefined {
+function successorOf([largest]: UrlGroup[], expected: number): UrlGroup | undefined {
   return expected >= SOME && largest?.count >= LEAST_CASES ? largest : undefined;
 }
 
-/** A list may have one link to its next page, so on a site whose links are otherwise steady one stranger is enough. */
-function pagingHeir(strangers: UrlGroup[], expected: number, { restless }: Baseline): UrlGroup | undefined {
-  const numbered = strangers.filter(({ form }) => /[#?]/.test(form));
-  return !restless && expected > 0 && numbered.length > 0 ? numbered.at(-1) : heirOf(strangers, expected);
+/** A list may have one link to its next page, so on a site whose links are otherwise steady one of a new form is enough. */
+function pagingSuccessor(newForms: UrlGroup[], expected: number, { restless }: Baseline): UrlGroup | undefined {
+  const numbered = newForms.filter(({ form }) => /[#?]/.test(form));
+  return !restless && expected > 0 && numbered.length > 0 ? numbered.at(-1) : successorOf(newForms, expected);
 }
 
 /** The fewest matches that comparable healthy runs would lead one to expect. Undefined if there are none. */

@@ -1,7 +1,7 @@
 // Compares a run with its task's baselines. It reads and writes nothing.
 import { type Baseline, type CheckResult, newRuleBaseline, type RuleBaseline } from './baseline.js';
 import { checkFields, checkRows, typicalSize } from './check-fields.js';
-import { checkMatches, strangersIn } from './check-matches.js';
+import { checkMatches, newFormsIn } from './check-matches.js';
 import { checkTemplate, type DataState } from './check-template.js';
 import type { Observation, RuleObservation } from './observation.js';
 import type { Drift, RuleReport } from './report.js';
@@ -87,7 +87,7 @@ function nextBaseline(baseline: Baseline, run: Observation, findings: CheckResul
   return {
     ...next,
     unwanted: [...forms].slice(0, MAX_FORMS_KEPT),
-    restless: baseline.restless || (baseline.rules.length > 0 && strangersIn(run, baseline).length > 0),
+    restless: baseline.restless || (baseline.rules.length > 0 && newFormsIn(run, baseline).length > 0),
     newest: Math.max(run.newest ?? 0, baseline.newest ?? 0) || undefined,
   };
 }

@@ -1,6 +1,6 @@
 // Archives as a source, with a place that still means the same after files have come, gone or grown.
 
-import { closeSync, existsSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { crc32 } from 'node:zlib';
 import type { BucketArchives } from '../archive/bucket-archives.js';
@@ -8,10 +8,11 @@ import { type ArchivePosition, readArchives } from '../archive/read-archives.js'
 import type { Damage } from '../archive/records.js';
 import type { TypeFilter } from '../archive/warc/page.js';
 import { WindowPool } from '../archive/window-pool.js';
-import { fileError, RunError } from '../errors.js';
+import { RunError } from '../errors.js';
 import { isS3Url } from '../http/s3/address.js';
 import type { Logger } from '../logger.js';
 import { replaceFile } from '../state/durable.js';
+import { readPart } from '../state/file-identity.js';
 import type { Journal } from '../state/journal.js';
 import { recall, remember } from '../state/remembered.js';
 import type { PageBatch, Source } from './source.js';
@@ -20,8 +21,6 @@ const KEY = 'extract-archives';
 const HEAD_BYTES = 4096;
 const USUAL_GZIP_RATIO = 4;
 const MAX_LISTED = 100;
-
-export type ArchiveFilters = TypeFilter;
 
 /** An archive as it was when the run first saw it. */
 interface Planned {
@@ -41,7 +40,7 @@ interface Place {
 
 export function openArchiveSource(
   files: string[],
-  filters: ArchiveFilters,
+  filters: TypeFilter,
   { journal, logger, remote }: { journal: Journal | undefined; logger: Logger; remote?: BucketArchives },
   pagesAreKept: boolean,
 ): Source {
@@ -145,17 +144,5 @@ function describe(path: string, remote: BucketArchives | undefined, headBytes = 
   const object = remote?.objects.get(path);
   if (object) return { path, size: object.size, head: crc32(object.etag) };
   const stats = statSync(path, { throwIfNoEntry: false });
-  if (!stats) return undefined;
-  try {
-    const bytes = Buffer.alloc(Math.min(stats.size, headBytes));
-    const fd = openSync(path, 'r');
-    try {
-      readSync(fd, bytes);
-    } finally {
-      closeSync(fd);
-    }
-    return { path, size: stats.size, head: crc32(bytes) };
-  } catch (error) {
-    throw fileError('read', path, error);
-  }
+  return stats && { path, size: stats.size, head: crc32(readPart(path, 0, headBytes)) };
 }

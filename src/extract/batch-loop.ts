@@ -1,6 +1,6 @@
 // Drives batches of pages through an extraction: on every thread at once, and into the sinks in reading order.
 import type { ArchivedPage } from '../archive/page.js';
-import type { Awaitable } from '../awaitable.js';
+import { type Awaitable, whenAll } from '../awaitable.js';
 import type { WorkerPool } from '../workers/pool.js';
 import { EXTRACT, type RulesSetup, stepOf } from './extract-work.js';
 import type { Extraction } from './extraction.js';
@@ -28,7 +28,7 @@ export interface BatchLoop {
 
 interface Started extends ReturnType<Repeats['sift']> {
   batch: PageBatch;
-  results: Promise<PageResult[]>;
+  results: Awaitable<PageResult[]>;
   settled: boolean;
 }
 
@@ -55,14 +55,12 @@ export async function runBatches(batches: AsyncIterable<PageBatch>, loop: BatchL
 async function start(batch: PageBatch, { repeats, pool, apply, inOrder, signal }: BatchLoop): Promise<Started> {
   const sifted = repeats.sift(batch.pages);
   if (pool.size > 0) await new Promise(setImmediate);
-  const results = await inTurns(sifted.firsts, apply, inOrder, signal);
-  const settled = !results.some((result) => result instanceof Promise);
-  const all = settled ? Promise.resolve(results as PageResult[]) : Promise.all(results);
-  const started = { ...sifted, batch, results: all, settled };
+  const results = whenAll(await inTurns(sifted.firsts, apply, inOrder, signal));
+  const started = { ...sifted, batch, results, settled: !(results instanceof Promise) };
   const settle = (): void => {
     started.settled = true;
   };
-  all.then(settle, settle);
+  if (results instanceof Promise) results.then(settle, settle);
   return started;
 }
 

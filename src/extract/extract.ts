@@ -1,5 +1,6 @@
 import type { Writable } from 'node:stream';
 import { listArchives } from '../archive/list-archives.js';
+import type { TypeFilter } from '../archive/warc/page.js';
 import { reportDirOf } from '../drift/folder.js';
 import type { Observation } from '../drift/observation.js';
 import { notCompared } from '../drift/report.js';
@@ -17,7 +18,7 @@ import type { ExtractTask, SinkSpec, SourceSpec } from '../task/extract-task.js'
 import type { Task } from '../task/task.js';
 import { WorkerPool } from '../workers/pool.js';
 import type { AffectedPages } from './affected-pages.js';
-import { type ArchiveFilters, openArchiveSource } from './archive-source.js';
+import { openArchiveSource } from './archive-source.js';
 import { applyInPool, type BatchLoop, runBatches } from './batch-loop.js';
 import { extractionCoverage } from './coverage.js';
 import { type ExtractionContext, extractorOf, openExtraction } from './extraction.js';
@@ -134,8 +135,8 @@ function sourceOf({ source }: ExtractTask, archives: string[] = []): SourceSpec 
 }
 
 /** A WARC file gives its HTML and XML responses, unless the task says otherwise or has a rule that reads other text. */
-function filtersOf({ source, rules }: ExtractTask): ArchiveFilters {
-  const { warcMimetype, httpMimetype } = source?.type === 'warc' ? source : ({} as ArchiveFilters);
+function filtersOf({ source, rules }: ExtractTask): TypeFilter {
+  const { warcMimetype, httpMimetype } = source?.type === 'warc' ? source : ({} as TypeFilter);
   const readsData = rules.some(({ processor }) =>
     processor.type === 'jhql' ? /[":]json[":]/.test(JSON.stringify(processor.expression)) : processor.type === 'csv',
   );

@@ -13,16 +13,16 @@ import { digestOf } from '../state/state-dir.js';
 import type { ExtractTask, ProcessorRule, SinkSpec } from '../task/extract-task.js';
 import type { Task } from '../task/task.js';
 import { adviceOn, type Counts, countPage, newCounts } from './counts.js';
+import { RowDriftWatch } from './drift-watch.js';
 import type { RecordHooks } from './hooks.js';
 import { KnownRows } from './known-rows.js';
 import { openSinks } from './open-sinks.js';
 import { originOf } from './page-origin.js';
 import type { PageResult } from './page-result.js';
-import { openPipeline, type Pipeline } from './pipeline.js';
+import { openPipeline, standardColumnsOf } from './pipeline.js';
 import { needsMainThread, openRules, type Rules, readsPdfs } from './rules.js';
 import type { ExtractTotals } from './summary.js';
 import { commonType } from './values.js';
-import { ExtractWatch } from './watch.js';
 
 const COUNTS_KEY = 'extract-counts';
 const MAX_FAILURES_LOGGED = 20;
@@ -59,9 +59,10 @@ export interface Extraction {
   summary(): ExtractTotals;
   /** What this sitting has to show the drift alarm. */
   observation(): Observation;
-  /** The two halves of `prepare`, for a caller that applies the rules on other threads too. */
+  /** For a caller that applies them on other threads too, and passes on what they have `found`. */
   rules: Rules;
-  pipeline: Pipeline;
+  /** Whether record hooks may change the rules' rows. */
+  hasHooks: boolean;
   /** The rules as the task gives them, if a worker can apply them: a plugin may keep state from page to page. */
   plainRules: ProcessorRule[] | undefined;
   readsPdfs: boolean;
@@ -81,7 +82,7 @@ export async function openExtraction(task: Task, context: ExtractionContext): Pr
   const openedAt = Date.now();
   const rules = await openRules(spec.rules, task.timeZone);
   const pipeline = await openPipeline(spec, context.pipelines ?? [], journal?.startedAt ?? openedAt);
-  const tables = tablesOf(rules, pipeline);
+  const tables = tablesOf(rules.shapes, standardColumnsOf(spec));
   const labels = context.keyed && task.watch ? labelColumnsOf(task.watch) : [];
   for (const columns of tables.values()) for (const name of labels) columns.set(name, 'text');
   const sinks = await openSinks(context.sinks ?? spec.sinks, {
@@ -95,13 +96,13 @@ export async function openExtraction(task: Task, context: ExtractionContext): Pr
   });
   const { counts, notes } = resumeCounts(task, rules, journal);
   const patterns = spec.rules.map((rule) => rule.pattern);
-  const watch = new ExtractWatch(task, rules.shapes, context.reportDir);
+  const drift = new RowDriftWatch(task, rules.shapes, context.reportDir);
   const known = task.watch && context.reportDir !== undefined ? new KnownRows(rules.shapes) : undefined;
   const needsOrigin = sinks.some((sink) => sink.writePage);
   let failures = 0;
   return {
     rules,
-    pipeline,
+    hasHooks: pipeline.hasHooks,
     readsPdfs: readsPdfs(spec.rules),
     plainRules: needsMainThread(spec.rules) ? undefined : spec.rules,
     prepare(page, found) {
@@ -112,7 +113,7 @@ export async function openExtraction(task: Task, context: ExtractionContext): Pr
         return done;
       });
     },
-    observation: () => watch.observation(),
+    observation: () => drift.observation(),
     write(result, page) {
       known?.mark(result);
       const rows = labels.length > 0 ? result.rows.map(withLabels) : result.rows;
@@ -121,7 +122,7 @@ export async function openExtraction(task: Task, context: ExtractionContext): Pr
         else if (result.origin && !result.failure) sink.writePage(rows, result.origin);
       }
       countPage(counts, result);
-      watch.add(result, page);
+      drift.add(result, page);
       if (!result.failure) return;
       const level = ++failures <= MAX_FAILURES_LOGGED ? 'warn' : 'debug';
       logger[level](
@@ -150,7 +151,7 @@ export async function openExtraction(task: Task, context: ExtractionContext): Pr
 }
 
 /** Rules that share a table give it all their columns. */
-export function tablesOf({ shapes }: Pick<Rules, 'shapes'>, pipeline: Pick<Pipeline, 'columns'>): Tables {
+export function tablesOf(shapes: Rules['shapes'], standard: [string, ColumnType][]): Tables {
   const tables: Tables = new Map();
   for (const { table, columns } of shapes) {
     const merged = tables.get(table) ?? new Map<string, ColumnType>();
@@ -158,7 +159,7 @@ export function tablesOf({ shapes }: Pick<Rules, 'shapes'>, pipeline: Pick<Pipel
     tables.set(table, merged);
   }
   for (const columns of tables.values()) {
-    for (const [name, type] of pipeline.columns) if (!columns.has(name)) columns.set(name, type);
+    for (const [name, type] of standard) if (!columns.has(name)) columns.set(name, type);
   }
   return tables;
 }

@@ -1,5 +1,6 @@
 // What happens to a page's rows between its rule and the sinks: standard fields, then the record hooks.
 import type { ArchivedPage } from '../archive/page.js';
+import type { Awaitable } from '../awaitable.js';
 import { type LoadedPlugin, loadPlugin } from '../plugins/load.js';
 import type { ColumnType, Row } from '../sinks/sink.js';
 import type { ExtractTask } from '../task/extract-task.js';
@@ -16,16 +17,15 @@ const STANDARD_COLUMNS: [string, ColumnType][] = [
 ];
 
 export interface Pipeline {
-  /** The columns that it adds to every table. */
-  columns: [string, ColumnType][];
   hasHooks: boolean;
   /** Changes `result` and gives it back, in a promise if there are hooks. Never throws. */
-  apply(result: PageResult, page: ArchivedPage): PageResult | Promise<PageResult>;
+  apply(result: PageResult, page: ArchivedPage): Awaitable<PageResult>;
 }
 
 type Step = LoadedPlugin<RecordHooks>;
 
-export function standardColumnsOf({ standardFields }: ExtractTask): Pipeline['columns'] {
+/** The columns that the pipeline adds to every table. */
+export function standardColumnsOf({ standardFields }: ExtractTask): [string, ColumnType][] {
   return standardFields ? STANDARD_COLUMNS : [];
 }
 
@@ -36,7 +36,6 @@ export async function openPipeline(task: ExtractTask, extra: RecordHooks[], star
   for (const instance of extra) steps.push({ name: instance.name ?? `pipeline ${steps.length + 1}`, instance });
   const addStandardFields = task.standardFields ? await standardFields(startedAt) : undefined;
   return {
-    columns: standardColumnsOf(task),
     hasHooks: steps.length > 0,
     apply(result, page) {
       addStandardFields?.(result.rows, page);

@@ -1,6 +1,7 @@
 // From a page to its rows: those of the first rule that suits it and does not fail on it, and of each `also` rule.
 
 import type { ArchivedPage } from '../archive/page.js';
+import { type Awaitable, andThen, whenAll } from '../awaitable.js';
 import { describeNotice, failReasonOf, signsOf } from '../html/notices/signs.js';
 import { isHtml, isPdf, mediaTypeOf } from '../http/media-type.js';
 import { UrlPattern } from '../java/url-pattern.js';
@@ -31,9 +32,9 @@ export interface Rules {
   /** Each rule's table, and the columns that are known before any page is seen. */
   shapes: { table: string; columns: Map<string, ColumnType>; single: boolean; toldBy?: string[] }[];
   /** Never throws. It gives a promise only when a plugin is tried. */
-  apply(page: ArchivedPage): PageResult | Promise<PageResult>;
+  apply(page: ArchivedPage): Awaitable<PageResult>;
   /** The same for a page that a crawl has just told from a block page. */
-  applyToReal(page: ArchivedPage): PageResult | Promise<PageResult>;
+  applyToReal(page: ArchivedPage): Awaitable<PageResult>;
 }
 
 export function readsPdfs(rules: ProcessorRule[]): boolean {
@@ -60,17 +61,15 @@ export async function openRules(specs: ProcessorRule[], timeZone: string | undef
   const choices = rules.filter(({ index }) => !specs[index].also);
   const further = rules.filter(({ index }) => specs[index].also);
   const applyToOne: Rules['apply'] = (page) => {
-    const result = tryRules(choices, 0, page, emptyResult(page.url));
+    const result = tryRules(choices, page);
     if (further.length === 0) return result;
-    const parts = [result, ...further.map((rule) => tryRules([rule], 0, page, emptyResult(page.url)))];
-    return parts.some((part) => part instanceof Promise) ? Promise.all(parts).then(join) : join(parts as PageResult[]);
+    return andThen(whenAll([result, ...further.map((rule) => tryRules([rule], page))]), join);
   };
   const applyToReal: Rules['apply'] = (page) => {
     if (page.laterPages === undefined) return applyToOne(page);
     const { url, headers } = page;
     const pages = [page.body, ...page.laterPages].map((body) => applyToOne({ url, headers, body }));
-    if (!pages.some((each) => each instanceof Promise)) return joinPages(pages as PageResult[], specs);
-    return Promise.all(pages).then((results) => joinPages(results, specs));
+    return andThen(whenAll(pages), (results) => joinPages(results, specs));
   };
   return {
     shapes: rules.map(({ index, table, processor }) => ({
@@ -110,16 +109,11 @@ function refuseNotice({ url, headers, body }: ArchivedPage): PageResult | undefi
   return { ...emptyResult(url), failure: { reason: failReasonOf(notice), message: describeNotice(notice) } };
 }
 
-function tryRules(
-  rules: Rule[],
-  from: number,
-  page: ArchivedPage,
-  result: PageResult,
-): PageResult | Promise<PageResult> {
+function tryRules(rules: Rule[], page: ArchivedPage, result = emptyResult(page.url), from = 0): Awaitable<PageResult> {
   for (let index = from; index < rules.length; index++) {
     const settled = tryRule(rules[index], page, result);
     if (settled === true) return result;
-    if (settled !== false) return settled.then((done) => (done ? result : tryRules(rules, index + 1, page, result)));
+    if (settled !== false) return settled.then((done) => (done ? result : tryRules(rules, page, result, index + 1)));
   }
   // The last rule that was tried has left its reason in the result.
   if (result.passedOver.length === 0) result.skipped.push({ reason: 'no-rule' });
@@ -127,7 +121,7 @@ function tryRules(
 }
 
 /** Whether the page is settled, for better or worse. */
-function tryRule(rule: Rule, page: ArchivedPage, result: PageResult): boolean | Promise<boolean> {
+function tryRule(rule: Rule, page: ArchivedPage, result: PageResult): Awaitable<boolean> {
   const missing: string[] = [];
   try {
     if (rule.readsPdf !== isPdf(page.body) || (rule.pattern && !rule.pattern.matches(page.url))) return false;

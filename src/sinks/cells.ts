@@ -44,6 +44,10 @@ export function readItem(item: OutboxItem): WaitingPage {
   return { page: url, rows: [row] };
 }
 
+export function isUrl(value: unknown): value is string {
+  return typeof value === 'string' && /^https?:\/\/\S+$/.test(value);
+}
+
 export function toCell(value: Value | undefined): Cell {
   if (value === undefined || value === null) return null;
   if (value instanceof Date) return Number.isNaN(value.getTime()) ? null : { date: value.getTime() };

@@ -2,6 +2,7 @@
 import { hash } from 'node:crypto';
 import type { Logger } from '../logger.js';
 import { isBlank } from './reconcile.js';
+import { fieldNamed } from './sql-columns.js';
 
 type Scalar = string | number | null;
 
@@ -17,9 +18,9 @@ export function keyRefusal(names: string[], values: Scalar[], seen?: Set<string>
   return `an earlier row of its page has the same key (${names.join(', ')}); add to keyColumns a field that tells them apart`;
 }
 
-/** The `fields` that `keyColumns` names, in any case. None, with a warning, if one is missing. */
+/** The `fields` that `keyColumns` names. None, with a warning, if one is missing. */
 export function findKeys(table: string, keyColumns: string[], fields: string[], logger: Logger): string[] {
-  const keys = keyColumns.map((key) => fields.find((field) => field.toLowerCase() === key.toLowerCase()));
+  const keys = keyColumns.map((key) => fieldNamed(key, fields));
   if (keys.every((key) => key !== undefined)) return keys;
   const missing = keyColumns[keys.indexOf(undefined)];
   logger.warn({}, `The table ${table} has no column ${missing} of keyColumns, so it is filled without keys.`);

@@ -19,13 +19,13 @@ export interface Destination {
    */
   deliver(batch: Batch<WaitingPage>, refuse: (rows: RejectedRow[]) => void): Promise<Delivery | undefined>;
   close(finished: boolean): Promise<void>;
-  /** What it has counted since it was opened. */
-  report?(): Pick<SinkReport, 'existing' | 'kept'>;
+  /** How many of the values that were kept a finished run empties after all. */
+  lostValues?(): number;
 }
 
-export interface Delivery {
+export interface Delivery extends Pick<SinkReport, 'existing' | 'kept'> {
   /** Rows that were left out because another node has delivered them. */
-  skipped: number;
+  skipped?: number;
 }
 
 export async function openOutboxSink(destination: Destination, context: SinkContext): Promise<Sink> {
@@ -33,11 +33,14 @@ export async function openOutboxSink(destination: Destination, context: SinkCont
   const { flush, location } = destination;
   const rejects = await new Rejects(context).load();
   let offered = recall<number>(journal, key) ?? 0;
+  const totals = { existing: 0, kept: 0 };
 
   async function deliver(batch: Batch<OutboxItem>): Promise<void> {
     const pages = { ...batch, items: batch.items.map(readItem) };
     const delivery = await destination.deliver(pages, (rows) => rejects.record(batch.id, rows));
     offered -= delivery?.skipped ?? 0;
+    totals.existing += delivery?.existing ?? 0;
+    totals.kept += delivery?.kept ?? 0;
   }
 
   const outboxKey = `${key} outbox`;
@@ -64,6 +67,11 @@ export async function openOutboxSink(destination: Destination, context: SinkCont
     checkpoint: async () => ({ state: offered }),
     sync: async () => {},
     close: (finished) => destination.close(finished),
-    report: () => ({ ...rejects.report(location, offered), ...(!journal.resumed && destination.report?.()) }),
+    report() {
+      const report = rejects.report(location, offered);
+      if (journal.resumed) return report;
+      const kept = totals.kept - (destination.lostValues?.() ?? 0);
+      return { ...report, ...(totals.existing > 0 && { existing: totals.existing }), ...(kept > 0 && { kept }) };
+    },
   };
 }

@@ -2,17 +2,17 @@
 import type { Column, SqlValue } from '../sql/dialect.js';
 import type { Session } from '../sql/driver.js';
 import { findRows, type TableRow, writeRows } from '../sql/write-rows.js';
-import { digestOf } from '../state/state-dir.js';
-import type { WaitingPage, WaitingRow } from './cells.js';
+import type { WaitingRow } from './cells.js';
 import { EmptiedFields } from './emptied-fields.js';
-import { type HeldRow, type IncomingPage, mostTelling, provenanceOf, reconcile } from './reconcile.js';
+import { type HeldRow, type IncomingRow, mostTelling, provenanceOf, reconcile, type TablePage } from './reconcile.js';
 import { columnNames, comparable } from './sql-columns.js';
-import { type FittedRow, PAGE_COLUMN, type Refuse, SOURCE_COLUMN, type SqlTable } from './sql-table.js';
+import { type FittedRow, PAGE_COLUMN, SOURCE_COLUMN, type SqlTable } from './sql-table.js';
+import { type Outcome, type Refuse, rowsOf } from './table-batch.js';
 
 const DELETES_PER_STATEMENT = 500;
 
 type Held = HeldRow<FittedRow>;
-export type FittedPage = [WaitingPage, FittedRow[]];
+type FittedPage = TablePage<FittedRow>;
 type StoredRow = Record<string, SqlValue>;
 
 export class OwnTable {
@@ -51,42 +51,16 @@ export class OwnTable {
     else this.hasOrphans = false;
   }
 
-  /** Gives the rows that were there already, and how many of them have kept a value that is now empty. */
-  async write(
-    session: Session,
-    fitted: FittedPage[],
-    refuse: Refuse,
-  ): Promise<{ existing: WaitingRow[]; kept: number }> {
-    const digests = fitted.map(([{ page }]) => digestOf(page));
-    const held = await this.read(session, digests, fitted);
-    for (const [{ version }] of fitted) this.emptied.sawVersion(version);
-    if (held.length === 0 && this.table.keys.length === 0 && new Set(digests).size === digests.length) {
-      await this.insertNew(session, digests, fitted, refuse);
-      return { existing: [], kept: 0 };
-    }
-    const pages = fitted.map(([{ version, single, singleIn, toldBy, exact }, rows], at): IncomingPage<FittedRow> => {
-      const { table, url = '' } = rows[0]?.source ?? {};
-      return {
-        page: digests[at],
-        url,
-        version,
-        single: singleIn?.includes(table) ?? single,
-        exact,
-        toldBy: toldBy?.[table],
-        rows: rows.map(toIncoming),
-      };
-    });
-    const existing = reconcile(held, pages, {
-      keys: this.table.keys.map(({ name }) => name),
-      task: this.task,
-      probe: this.probe,
-      onNewer: (...seen) => this.emptied.sawNewer(...seen),
-    });
+  async write(session: Session, pages: FittedPage[], outcome: Outcome): Promise<void> {
+    const keys = this.table.keys.map(({ name }) => name);
+    const held = await this.read(session, pages);
+    if (held.length === 0 && keys.length === 0 && new Set(pages.map(({ page }) => page)).size === pages.length)
+      return this.insertNew(session, pages, outcome.refuse);
+    const incoming = pages.map((page) => ({ ...page, rows: page.rows.map(toIncoming) }));
+    outcome.add(reconcile(held, incoming, { keys, task: this.task, probe: this.probe, listener: this.emptied }));
     // Columns that the user has added are not ours to write.
-    const layouts = new Set(fitted.flatMap(([, rows]) => rows.map(({ columns }) => columns)));
-    await this.store(session, held, new Set([...layouts].flat().map(({ name }) => name)), refuse);
-    const kept = held.filter((row) => row.source && row.kept).length;
-    return { existing: existing.map(({ source }) => source), kept };
+    const layouts = new Set(rowsOf(pages).map(({ columns }) => columns));
+    await this.store(session, held, new Set([...layouts].flat().map(({ name }) => name)), outcome.refuse);
   }
 
   /** How many values `finish` would empty. */
@@ -113,7 +87,7 @@ export class OwnTable {
     return this.table.column(name) as Column;
   }
 
-  private async read(session: Session, digests: string[], fitted: FittedPage[]): Promise<Held[]> {
+  private async read(session: Session, pages: FittedPage[]): Promise<Held[]> {
     const { quote, rowId } = session.dialect;
     const target = this.table.target(() => {});
     const fields = target.shape.columns.filter(({ name }) => ![PAGE_COLUMN, SOURCE_COLUMN, rowId.name].includes(name));
@@ -133,14 +107,12 @@ export class OwnTable {
     }
     await find(
       [this.column(PAGE_COLUMN)],
-      digests.map((page) => [page]),
+      pages.map(({ page }) => [page]),
     );
     const by = this.probe ? [this.column(this.probe)] : target.keys;
     if (by.length > 0) {
-      const tuples = fitted.flatMap(([, rows]) =>
-        rows.map(({ columns, values }) =>
-          by.map((column) => comparable(values[columns.indexOf(column)] ?? null, column)),
-        ),
+      const tuples = rowsOf(pages).map(({ columns, values }) =>
+        by.map((column) => comparable(values[columns.indexOf(column)] ?? null, column)),
       );
       await find(by, tuples, this.probe && `${PAGE_COLUMN} IS NULL`);
     }
@@ -148,20 +120,19 @@ export class OwnTable {
   }
 
   /** For pages that no stored row and no other page has a part in, as on a first run. It spares comparing them. */
-  private insertNew(session: Session, digests: string[], fitted: FittedPage[], refuse: Refuse): Promise<void> {
+  private insertNew(session: Session, pages: FittedPage[], refuse: Refuse): Promise<void> {
     const noted = [this.column(PAGE_COLUMN), this.column(SOURCE_COLUMN)];
     const layouts = new Map<Column[], Column[]>();
-    const inserts: FittedRow[] = [];
-    for (const [at, [{ version }, rows]] of fitted.entries()) {
+    for (const { page, version, rows } of pages) {
+      this.emptied.sawVersion(version);
       const provenance = provenanceOf({ version, task: this.task });
       for (const row of rows) {
         if (!layouts.has(row.columns)) layouts.set(row.columns, [...row.columns, ...noted]);
         row.columns = layouts.get(row.columns) as Column[];
-        row.values.push(digests[at], provenance);
-        inserts.push(row);
+        row.values.push(page, provenance);
       }
     }
-    return writeRows(session, { ...this.table.target(refuse), expect: 'absent' }, inserts, false);
+    return writeRows(session, { ...this.table.target(refuse), expect: 'absent' }, rowsOf(pages));
   }
 
   private async store(session: Session, held: Held[], given: Set<string>, refuse: Refuse): Promise<void> {
@@ -197,12 +168,12 @@ export class OwnTable {
     }
     const target = this.table.target(refuse);
     const byLayout = (a: TableRow, b: TableRow): number => a.columns.length - b.columns.length;
-    await writeRows(session, { ...target, keys: [id], expect: 'present' }, updates.sort(byLayout), false);
-    await writeRows(session, { ...target, expect: 'absent' }, inserts, false);
+    await writeRows(session, { ...target, keys: [id], expect: 'present' }, updates.sort(byLayout));
+    await writeRows(session, { ...target, expect: 'absent' }, inserts);
   }
 }
 
-function toIncoming(source: FittedRow): IncomingPage<FittedRow>['rows'][number] {
+function toIncoming(source: FittedRow): IncomingRow<FittedRow> {
   const values = new Map<string, string | number | null>();
   for (const [at, column] of source.columns.entries()) values.set(column.name, comparable(source.values[at], column));
   return { source, values };

@@ -35,7 +35,8 @@ export interface IncomingRow<Source> {
   source: Source;
 }
 
-export interface IncomingPage<Source> {
+/** A page, with those of its rows that go into one table. */
+export interface TablePage<Row> {
   page: string;
   url: string;
   version?: string;
@@ -44,16 +45,28 @@ export interface IncomingPage<Source> {
   /** See `PageOrigin`. */
   exact?: boolean;
   toldBy?: string[];
-  rows: IncomingRow<Source>[];
+  rows: Row[];
 }
 
-export interface Reconciling<Source> {
+export type IncomingPage<Source> = TablePage<IncomingRow<Source>>;
+
+export interface Reconciling {
   keys: string[];
   task?: string;
   /** The column by which rows of no known page were looked up. */
   probe?: string;
-  /** Hears of each newer version of a row, before it is applied. */
-  onNewer?(held: HeldRow<Source>, row: IncomingRow<Source>, page: IncomingPage<Source>): void;
+  /** Hears of each page, and of each newer version of a row before it is applied. */
+  listener: {
+    sawVersion(version: string | undefined): void;
+    sawNewer(held: HeldRow<unknown>, row: IncomingRow<unknown>, page: IncomingPage<unknown>): void;
+  };
+}
+
+export interface Reconciled<Source> {
+  /** The rows of the batch that were there already. */
+  existing: Source[];
+  /** How many of them have kept a value that is now empty. */
+  kept: number;
 }
 
 export function provenanceOf({ version, task, kept }: Provenance): string {
@@ -77,13 +90,13 @@ export function isOlder(version?: string, than?: string): boolean {
 
 /**
  * `held` must have every stored row of the pages, and every one with a key of their rows. It is changed in place, and
- * gets the new rows. Gives the rows of the batch that were there already.
+ * gets the new rows.
  */
 export function reconcile<Source>(
   held: HeldRow<Source>[],
   pages: IncomingPage<Source>[],
-  how: Reconciling<Source>,
-): Source[] {
+  how: Reconciling,
+): Reconciled<Source> {
   const { keys, probe = '', task } = how;
   const byPage = groupBy(held, ({ page }) => page ?? '');
   const orphans = groupBy(byPage.get('') ?? [], ({ values }) => String(values.get(probe)));
@@ -91,6 +104,7 @@ export function reconcile<Source>(
   const existing: Source[] = [];
   for (const page of pages) {
     const { rows, version } = page;
+    how.listener.sawVersion(version);
     const own = new Set(byPage.get(page.page)?.filter((row) => row.page === page.page && row.change !== 'removed'));
     const matches =
       keys.length > 0
@@ -117,20 +131,20 @@ export function reconcile<Source>(
     }
     byPage.set(page.page, own.size > 0 ? [...own, ...current] : current);
   }
-  return existing;
+  return { existing, kept: held.filter((row) => row.source && row.kept).length };
 }
 
 function update<Source>(
   held: HeldRow<Source>,
   row: IncomingRow<Source>,
   incoming: IncomingPage<Source>,
-  { task, onNewer }: Reconciling<Source>,
+  { task, listener }: Reconciling,
 ): HeldRow<Source> {
   const { page, version, exact } = incoming;
   const isOutdated = held.page === page && isOlder(version, held.version);
   // The page is as it was, so what has changed is the rules.
   const isRedone = held.page === page && version !== undefined && held.version === version;
-  if (held.page === page && !exact && isOlder(held.version, version)) onNewer?.(held, row, incoming);
+  if (held.page === page && !exact && isOlder(held.version, version)) listener.sawNewer(held, row, incoming);
   const kept = new Set(held.kept);
   for (const [name, value] of row.values) {
     const before = held.values.get(name) ?? null;

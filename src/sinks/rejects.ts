@@ -1,14 +1,5 @@
 // Rows that a database or a receiver refused, kept as JSON Lines where they outlast the run.
-import {
-  closeSync,
-  createReadStream,
-  existsSync,
-  fsyncSync,
-  openSync,
-  rmSync,
-  truncateSync,
-  writeFileSync,
-} from 'node:fs';
+import { appendFileSync, createReadStream, existsSync, rmSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { fileError } from '../errors.js';
@@ -70,14 +61,8 @@ export class Rejects {
 
   private writeAt(length: number, text: string): void {
     try {
-      const fd = openSync(this.path, 'a');
-      try {
-        truncateSync(this.path, length);
-        writeFileSync(fd, text);
-        fsyncSync(fd);
-      } finally {
-        closeSync(fd);
-      }
+      if (existsSync(this.path)) truncateSync(this.path, length);
+      appendFileSync(this.path, text, { flush: true });
       if (length + text.length === 0) rmSync(this.path);
     } catch (error) {
       throw fileError('write', this.path, error);

@@ -2,6 +2,7 @@
 import type { SinkSpec } from '../task/extract-task.js';
 import type { WatchSpec } from '../task/watch-spec.js';
 import type { ColumnType, Row, Sink, SinkContext, Tables } from './sink.js';
+import { fieldNamed } from './sql-columns.js';
 
 export type RowState = {
   _first_seen: Date;
@@ -42,16 +43,16 @@ export async function withRowState(
   context: SinkContext,
   open: (context: SinkContext) => Promise<Sink>,
 ): Promise<Sink> {
-  const isKeyed = (table: string, has: (name: string) => boolean): boolean => {
-    const key = context.keys?.get(table) ?? keyColumnsOf(spec);
-    return key.length > 0 && key.every(has);
+  const isKeyed = (table: string, fields: string[]): boolean => {
+    const keys = context.keys?.get(table) ?? keyColumnsOf(spec);
+    return keys.length > 0 && keys.every((key) => fieldNamed(key, fields) !== undefined);
   };
   const tables: Tables = new Map(context.tables);
   for (const [table, own] of tables) {
-    if (isKeyed(table, (name) => own.has(name))) tables.set(table, new Map([...own, ...COLUMNS]));
+    if (isKeyed(table, [...own.keys()])) tables.set(table, new Map([...own, ...COLUMNS]));
   }
   const stated = ({ state, known, ...row }: WatchedRow): Row[] => {
-    if (isKeyed(row.table, (name) => name in row.values)) return [{ ...row, values: { ...row.values, ...state } }];
+    if (isKeyed(row.table, Object.keys(row.values))) return [{ ...row, values: { ...row.values, ...state } }];
     return known ? [] : [row];
   };
   return taking(stated, await open({ ...context, tables }));

@@ -2,35 +2,30 @@ import { extname } from 'node:path';
 import { UsageError } from '../errors.js';
 import type { RowSink } from '../extract/hooks.js';
 import { isS3Url } from '../http/s3/address.js';
-import type { SinkSpec } from '../task/extract-task.js';
+import type { FileSinkSpec, SinkSpec } from '../task/extract-task.js';
 
 const ROWS_PER_STATEMENT = 500;
 
+const FILE_TYPES: Record<string, FileSinkSpec['type'] | undefined> = {
+  '.jsonl': 'jsonl',
+  '.ndjson': 'jsonl',
+  '.csv': 'csv',
+  '.parquet': 'parquet',
+  '.xlsx': 'xlsx',
+};
+
 /** The sink that a file's extension stands for. */
 export function sinkForFile(path: string): SinkSpec {
-  switch (extname(path).toLowerCase()) {
-    case '.jsonl':
-    case '.ndjson':
-      return { type: 'jsonl', path, append: false };
-    case '.csv':
-      return { type: 'csv', path, append: false };
-    case '.parquet':
-      return { type: 'parquet', path, append: false };
-    case '.xlsx':
-      return { type: 'xlsx', path, append: false };
-    case '.sqlite':
-    case '.sqlite3':
-    case '.db': {
-      if (isS3Url(path))
-        throw new UsageError('a SQLite file cannot be in S3; name a .parquet, .csv or .jsonl file there');
-      const dataSource = { type: 'sqlite', path } as const;
-      return { type: 'sql', dataSource, keyColumns: [], batchSize: ROWS_PER_STATEMENT, tablePerRun: false };
-    }
-    default:
-      throw new UsageError(
-        `cannot tell the format of ${path}; end its name with .jsonl, .csv, .xlsx, .parquet or .sqlite`,
-      );
-  }
+  const extension = extname(path).toLowerCase();
+  const type = FILE_TYPES[extension];
+  if (type) return { type, path, append: false };
+  if (!['.sqlite', '.sqlite3', '.db'].includes(extension))
+    throw new UsageError(
+      `cannot tell the format of ${path}; end its name with .jsonl, .csv, .xlsx, .parquet or .sqlite`,
+    );
+  if (isS3Url(path)) throw new UsageError('a SQLite file cannot be in S3; name a .parquet, .csv or .jsonl file there');
+  const dataSource = { type: 'sqlite', path } as const;
+  return { type: 'sql', dataSource, keyColumns: [], batchSize: ROWS_PER_STATEMENT, tablePerRun: false };
 }
 
 /** A library user's own sink, which needs no module. */

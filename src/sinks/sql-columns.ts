@@ -61,6 +61,11 @@ export function columnNames(fields: string[]): string[] {
   return names;
 }
 
+/** The field that a key column names, in any case. */
+export function fieldNamed(key: string, fields: string[]): string | undefined {
+  return fields.find((field) => field.toLowerCase() === key.toLowerCase());
+}
+
 /** A name that every database takes: not empty or too long, with no emoji, and no blank at its end. */
 export function fitName(name: string): string {
   const plain = name.replace(/[\0\ud800-\udfff]/g, '_').trimEnd() || '_';

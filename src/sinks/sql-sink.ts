@@ -1,19 +1,17 @@
-import { groupBy, sum } from '../collections.js';
+import { sum } from '../collections.js';
 import { DateFormat } from '../java/date-format.js';
 import { type Database, openDatabase } from '../sql/database.js';
 import type { TableShape } from '../sql/dialect.js';
-import type { Session } from '../sql/driver.js';
 import { IdempotentWriter } from '../sql/idempotent-writer.js';
 import { writeRows } from '../sql/write-rows.js';
 import { digestOf } from '../state/state-dir.js';
 import type { SinkSpec } from '../task/extract-task.js';
-import { decodeRow, type WaitingPage, type WaitingRow } from './cells.js';
-import { type Destination, openOutboxSink } from './outbox-sink.js';
-import { type FittedPage, OwnTable } from './own-table.js';
-import type { RejectedRow } from './rejects.js';
+import type { WaitingPage } from './cells.js';
+import { type Delivery, type Destination, openOutboxSink } from './outbox-sink.js';
+import { OwnTable } from './own-table.js';
 import type { Sink, SinkContext } from './sink.js';
-import { fieldTypes } from './sql-columns.js';
-import { type Refuse, SqlTable } from './sql-table.js';
+import { SqlTable } from './sql-table.js';
+import { Outcome, rowsOf, tablesIn } from './table-batch.js';
 
 type SqlSpec = Extract<SinkSpec, { type: 'sql' }>;
 
@@ -32,51 +30,18 @@ async function sqlDestination(database: Database, spec: SqlSpec, context: SinkCo
   const tables = new Map<string, { table: SqlTable; own?: OwnTable }>();
   const owned = (): OwnTable[] => [...tables.values()].flatMap(({ own }) => own ?? []);
   const writer = new IdempotentWriter(database, context);
-  const totals = { existing: 0, kept: 0 };
 
-  /** Makes sure of the tables and columns that the rules declare, or that `rows` bring. */
-  async function prepare(rows: WaitingRow[]): Promise<TableShape[]> {
-    const byTable = groupBy(rows, ({ table }) => table);
-    for (const name of new Set([...context.tables.keys(), ...byTable.keys()])) {
-      const fields = fieldTypes(context.tables.get(name), byTable.get(name) ?? []);
+  async function prepare(pages: WaitingPage[]): Promise<TableShape[]> {
+    for (const [name, fields, rows] of tablesIn(pages, context.tables)) {
       if (!tables.has(name) && fields.size > 0) {
         const keyColumns = context.keys?.get(name) ?? spec.keyColumns;
         const table = await SqlTable.open(database, name + suffix, fields, { ...context, ...spec, keyColumns });
         tables.set(name, { table, own: table.isOwn ? new OwnTable(table, context.task) : undefined });
       }
       await tables.get(name)?.table.addMissing(fields);
-      await tables.get(name)?.own?.prepare(byTable.get(name) ?? []);
+      await tables.get(name)?.own?.prepare(rows);
     }
     return [...tables.values()].map(({ table }) => table.shape);
-  }
-
-  async function write(session: Session, pages: WaitingPage[], mayHold: (table: TableShape) => boolean) {
-    const refused = new Map<WaitingRow, string>();
-    const refuse: Refuse = (row, reason) => void refused.set(row, reason);
-    const counts = { existing: 0, kept: 0 };
-    for (const row of rowsOf(pages)) if (row.fields.length === 0) refuse(row, 'the row has no fields');
-    for (const [name, { table, own }] of tables) {
-      const fitted: FittedPage[] = [];
-      for (const page of pages) {
-        const waiting = page.rows.filter((row) => row.table === name && row.fields.length > 0);
-        const rows = table.fit(waiting, refuse);
-        // A page whose rows are all refused has nothing better than what is stored.
-        if (rows.length > 0 || waiting.length === 0) fitted.push([page, rows]);
-      }
-      if (own) {
-        const { existing, kept } = await own.write(session, fitted, refuse);
-        counts.existing += existing.filter((row) => !refused.has(row)).length;
-        counts.kept += kept;
-      } else {
-        await writeRows(
-          session,
-          table.target(refuse),
-          fitted.flatMap(([, rows]) => rows),
-          mayHold(table.shape),
-        );
-      }
-    }
-    return { ...counts, refusals: [...refused].map(([row, reason]): RejectedRow => ({ reason, ...decodeRow(row) })) };
   }
 
   await writer.prepare(await prepare([]));
@@ -84,24 +49,23 @@ async function sqlDestination(database: Database, spec: SqlSpec, context: SinkCo
     location: database.location,
     flush: { pages: writer.batchSize },
     async deliver(batch, refuse) {
-      const all = rowsOf(batch.items);
-      let outcome = { existing: 0, kept: 0, skipped: 0 };
+      let delivery: Delivery | undefined;
       await writer.deliver(batch, {
-        prepare: () => prepare(all),
-        async write(session, pages, mayHold) {
-          const { refusals, ...counts } = await write(session, pages, mayHold);
-          refuse(refusals);
-          outcome = { ...counts, skipped: all.length - rowsOf(pages).length };
+        prepare: () => prepare(batch.items),
+        async write(session, claimed, mayHold) {
+          const outcome = new Outcome(claimed);
+          for (const [name, { table, own }] of tables) {
+            const pages = outcome.pagesFor(name, digestOf, (rows) => table.fit(rows, outcome.refuse));
+            if (own) await own.write(session, pages, outcome);
+            else await writeRows(session, table.target(outcome.refuse), rowsOf(pages), mayHold(table.shape));
+          }
+          refuse(outcome.rejected);
+          delivery = { ...outcome.delivery, skipped: rowsOf(batch.items).length - rowsOf(claimed).length };
         },
       });
-      totals.existing += outcome.existing;
-      totals.kept += outcome.kept;
-      return outcome;
+      return delivery;
     },
-    report() {
-      const kept = totals.kept - sum(owned().map(({ lostValues }) => lostValues));
-      return { ...(totals.existing > 0 && { existing: totals.existing }), ...(kept > 0 && { kept }) };
-    },
+    lostValues: () => sum(owned().map(({ lostValues }) => lostValues)),
     async close(finished) {
       try {
         for (const own of finished ? owned() : []) {
@@ -112,13 +76,6 @@ async function sqlDestination(database: Database, spec: SqlSpec, context: SinkCo
       }
     },
   };
-}
-
-function rowsOf(pages: WaitingPage[]): WaitingRow[] {
-  // Several times faster than flatMap.
-  const all: WaitingRow[] = [];
-  for (const { rows } of pages) for (const row of rows) all.push(row);
-  return all;
 }
 
 /** The nodes of a shared run start at different times, and must agree on the table. */

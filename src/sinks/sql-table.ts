@@ -12,6 +12,7 @@ import { findKeys, keyRefusal } from './keys.js';
 import { isBlank } from './reconcile.js';
 import type { ColumnType } from './sink.js';
 import { type ColumnTypes, columnNames, comparable, fitName, toSqlValue } from './sql-columns.js';
+import type { Refuse } from './table-batch.js';
 
 /** In a table of our own: a digest of the row's page, and its provenance as JSON. */
 export const PAGE_COLUMN = '_ce_page';
@@ -27,8 +28,6 @@ interface TableSettings {
 export interface FittedRow extends TableRow {
   source: WaitingRow;
 }
-
-export type Refuse = (row: WaitingRow, reason: string) => void;
 
 export class SqlTable {
   /** The columns that identify a row. Empty when there are none. */

@@ -34,7 +34,7 @@ export async function writeRows<Row extends TableRow>(
   session: Session,
   target: TargetTable<Row>,
   rows: Row[],
-  skipPresent: boolean,
+  skipPresent = false,
 ): Promise<void> {
   const { shape, keys, expect } = target;
   let wanted = skipPresent && keys.length === 0 ? await withoutPresent(session, target, rows) : rows;
@@ -43,11 +43,9 @@ export async function writeRows<Row extends TableRow>(
   // Without transactions, a statement that fails half way would keep its first rows.
   const inBulk = shape.transactional && (!byHand || expect === 'absent' || hasUniqueIndex(shape, keys));
   for (const group of inBulk ? statementGroups(target, wanted) : [wanted]) {
-    if (inBulk && group.length > 1 && (await refusalOf(insert(session, target, group, true))) === undefined) continue;
+    if (inBulk && group.length > 1 && (await refusalOf(insert(session, target, group))) === undefined) continue;
     for (const row of group) {
-      const error = await refusalOf(
-        byHand ? updateOrInsert(session, target, row) : insert(session, target, [row], true),
-      );
+      const error = await refusalOf(byHand ? updateOrInsert(session, target, row) : insert(session, target, [row]));
       if (error) target.onRefused(row, error);
     }
   }
@@ -151,7 +149,7 @@ function conflictClause({ database: { dialect }, shape, keys, expect }: TargetTa
   return (keys.length > 0 && hasUniqueIndex(shape, keys) && dialect.upsert?.(keys, others, shape.name)) || '';
 }
 
-async function insert(session: Session, target: TargetTable, rows: TableRow[], mayUpdate = false): Promise<void> {
+async function insert(session: Session, target: TargetTable, rows: TableRow[], mayUpdate = true): Promise<void> {
   const { quote } = session.dialect;
   const { shape } = target;
   const names = rows[0].columns.map(({ name }) => name);
@@ -176,7 +174,7 @@ async function updateOrInsert(session: Session, target: TargetTable, row: TableR
   const assignments = row.columns.filter(isSet).map(({ name }) => `${quote(name)} = ?`);
   const sql = `UPDATE ${quote(shape.name)} SET ${assignments} WHERE ${where.sql}`;
   const params = [...row.values.filter(isSet), ...where.params];
-  if ((await run(session, target, sql, params)) === 0) await insert(session, target, [row]);
+  if ((await run(session, target, sql, params)) === 0) await insert(session, target, [row], false);
 }
 
 async function run(session: Session, { onRemark }: TargetTable, sql: string, params: SqlValue[]): Promise<number> {

@@ -3,9 +3,9 @@ import { groupBy } from '../../collections.js';
 import { siteReportDir } from '../../drift/folder.js';
 import type { Drift, DriftVerdict } from '../../drift/report.js';
 import { reviewRun } from '../../drift/review.js';
+import { RowDriftWatch } from '../../extract/drift-watch.js';
 import type { PageResult } from '../../extract/page-result.js';
 import type { Rules } from '../../extract/rules.js';
-import { ExtractWatch } from '../../extract/watch.js';
 import type { Failure } from '../../frontier/frontier.js';
 import { hostOf } from '../../http/url.js';
 import type { Logger } from '../../logger.js';
@@ -22,7 +22,7 @@ interface SiteRun {
   stored: number;
   rows: number;
   found?: 'new' | 'found-again';
-  extraction?: ExtractWatch;
+  extraction?: RowDriftWatch;
 }
 
 export class SiteHealthWatch {
@@ -56,7 +56,7 @@ export class SiteHealthWatch {
     if (result === undefined || this.shapes === undefined) return;
     run.rows += result.rows.length;
     // Adding a seed must not start every other site's baseline anew.
-    run.extraction ??= new ExtractWatch({ ...this.task, crawl: undefined }, this.shapes);
+    run.extraction ??= new RowDriftWatch({ ...this.task, crawl: undefined }, this.shapes);
     run.extraction.add(result);
   }
 

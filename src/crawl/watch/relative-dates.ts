@@ -19,7 +19,7 @@ export function datesIn(rows: Row[]): number[] {
 export function relativeDatesOf(
   page: ArchivedPage,
   rows: Row[],
-  { rules, pipeline, plainRules }: Extraction,
+  { rules, hasHooks, plainRules }: Extraction,
 ): Set<number> {
   // A plugin may keep state, and must not see a page twice.
   if (plainRules === undefined) return new Set();
@@ -28,5 +28,5 @@ export function relativeDatesOf(
   const later = new Set(
     datesAt({ ...page.headers, Fetched: new Date(Date.parse(page.headers.Fetched) + LATER_MS).toISOString() }),
   );
-  return new Set((pipeline.hasHooks ? datesAt(page.headers) : datesIn(rows)).filter((date) => !later.has(date)));
+  return new Set((hasHooks ? datesAt(page.headers) : datesIn(rows)).filter((date) => !later.has(date)));
 }

@@ -3,9 +3,10 @@
 import type { Writable } from 'node:stream';
 import type { S3Settings } from '../../http/s3/address.js';
 import { type Logger, silentLogger } from '../../logger.js';
+import { isUrl } from '../../sinks/cells.js';
 import { finishRowFiles } from '../../sinks/files/run-facts.js';
 import { idOf } from '../../sinks/keys.js';
-import type { Sink, SinkReport, Value } from '../../sinks/sink.js';
+import type { Sink, SinkReport } from '../../sinks/sink.js';
 import { IntColumn } from '../../state/column.js';
 import { Committer } from '../../state/committer.js';
 import { fingerprint, newFingerprint } from '../../state/fingerprint.js';
@@ -87,8 +88,4 @@ function writerTo(sink: Sink, singles: string[], version: string): (row: StoredR
     counts.set(number, counts.get(number) + 1);
     sink.writePage([{ table, url, values }], { page: `${name} ${counts.get(number)}`, version, single: true });
   };
-}
-
-function isUrl(value: Value): value is string {
-  return typeof value === 'string' && /^https?:\/\/\S+$/.test(value);
 }

@@ -1,6 +1,7 @@
 // Sinks note a row's page by a digest, each in its own way. These are the digests by which a page may be known.
 
 import { withoutSessionIds } from '../../http/session-ids.js';
+import { isUrl } from '../../sinks/cells.js';
 import { printText } from '../../sinks/files/page-entry.js';
 import { fingerprint, newFingerprint } from '../../state/fingerprint.js';
 import { digestOf } from '../../state/state-dir.js';
@@ -23,6 +24,7 @@ export function originsOf(url: string, request: string | undefined, tables: stri
 export function originsOfRow({ values, origin }: StoredRow): string[] {
   const urls = Object.entries(values)
     .sort(([a], [b]) => Number(OWN_URL.test(b)) - Number(OWN_URL.test(a)))
-    .flatMap(([, value]) => (typeof value === 'string' && /^https?:\/\/\S+$/.test(value) ? value : []));
+    .map(([, value]) => value)
+    .filter(isUrl);
   return origin ? [origin] : urls.slice(0, MAX_URLS).map(printOf);
 }

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { cannotOpen } from '../../outage.js';
-import { documentNames } from '../../sinks/documents/collection.js';
+import { documentNames, storedName } from '../../sinks/documents/collection.js';
 import { storeOf } from '../../sinks/open-sink.js';
 import type { ColumnType } from '../../sinks/sink.js';
 import { columnNames, fitName } from '../../sinks/sql-columns.js';
@@ -26,13 +26,13 @@ export async function* readSql(given: DataSource, reading: RowQuery): AsyncGener
   const source = given.type === 'sqlite' ? { ...given, path: resolve(reading.folder ?? '', given.path) } : given;
   if (source.type === 'sqlite' && !existsSync(source.path)) return;
   const database = await openDatabase(source);
-  const { describe, storedName = (name: string): string => name } = database.dialect;
+  const { describe, storedName: columnName = (name: string): string => name } = database.dialect;
   try {
     for (const [table, declared] of wantedTables(reading)) {
       const shape = await describe(database, fitName(table));
       if (!shape) continue;
       const fields = [...declared.keys()];
-      const fieldOf = new Map(columnNames(fields).map((name, at) => [storedName(name).toLowerCase(), fields[at]]));
+      const fieldOf = new Map(columnNames(fields).map((name, at) => [columnName(name).toLowerCase(), fields[at]]));
       const columns = shape.columns
         .filter(({ name }) => !OWN_COLUMN.test(name))
         .map(({ name, type }) => ({ name, type, field: fieldOf.get(name.toLowerCase()) ?? name }));
@@ -96,7 +96,7 @@ export async function* readDocuments(
     await store.connect().catch((error) => Promise.reject(cannotOpen(error)));
     for (const [table, declared] of wantedTables(reading)) {
       const fields = [...declared.keys()];
-      const stored = documentNames(fields).map((name) => (store.reserved.test(name) ? `${name}_` : name));
+      const stored = documentNames(fields).map((name) => storedName(store, name));
       const fieldOf = new Map(stored.map((name, at) => [name, fields[at]]));
       const restore = restorer(declared, reading.timeZone);
       for await (const documents of store.scan(table)) {

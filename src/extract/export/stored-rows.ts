@@ -29,7 +29,7 @@ export async function storedRowsOf(task: Task, options: RowReadOptions = {}): Pr
   const plain = spec.rules.filter(({ processor }) => processor.type !== 'plugin');
   const { shapes: known } = await openRules(plain, task.timeZone);
   const shapes = spec.rules.map((rule) => known[plain.indexOf(rule)] ?? { ...rule, columns: new Map(), single: false });
-  const tables = tablesOf({ shapes }, { columns: standardColumnsOf(spec) });
+  const tables = tablesOf(shapes, standardColumnsOf(spec));
   const sinks = options.sinks ?? [chooseSink(spec.sinks, tables)];
   const keyOf = (table: string): string[] =>
     spec.rules.find((rule) => rule.table === table && rule.keyColumns)?.keyColumns ??

@@ -1,22 +1,22 @@
 // One table's rows as documents. They follow the rules of a SQL table that a sink created. A document's id comes from
 // its row, so a batch that was written in part can simply be written again.
 import { digestOf } from '../../state/state-dir.js';
-import { fromCell, type WaitingPage, type WaitingRow } from '../cells.js';
+import { fromCell, type WaitingRow } from '../cells.js';
 import { EmptiedFields } from '../emptied-fields.js';
 import { idOf, keyRefusal, unkeyedId } from '../keys.js';
-import { type HeldRow, type IncomingPage, type IncomingRow, isOlder, provenanceOf, reconcile } from '../reconcile.js';
+import { type HeldRow, type IncomingRow, isOlder, provenanceOf, reconcile } from '../reconcile.js';
 import type { Value } from '../sink.js';
 import { type ColumnTypes, columnNames } from '../sql-columns.js';
-import { PAGE_COLUMN, type Refuse, SOURCE_COLUMN } from '../sql-table.js';
+import { PAGE_COLUMN, SOURCE_COLUMN } from '../sql-table.js';
+import { type Outcome, type Refuse, rowsOf } from '../table-batch.js';
 import type { DocumentFields, DocumentStore, DocumentWrite, StoredDocument } from './store.js';
 
 type Scalar = string | number | null;
 type Held = HeldRow<Source> & { document?: StoredDocument };
-type Page = IncomingPage<Source>;
 
 /** `reconcile` compares scalars. This is the way back to a row's values. */
 interface Source {
-  row: WaitingRow;
+  source: WaitingRow;
   names: string[];
   values: Value[];
 }
@@ -30,11 +30,13 @@ export class Collection {
     private readonly settings: { keys: string[]; declared: ColumnTypes; task?: string },
   ) {}
 
-  /** Gives how many rows were there already, and how many of those have kept a value that is now empty. */
-  async write(waiting: WaitingPage[], refuse: Refuse): Promise<{ existing: WaitingRow[]; kept: number }> {
+  async write(outcome: Outcome): Promise<void> {
     const { keys, task } = this.settings;
-    const pages = this.fit(waiting, refuse);
-    const incoming = pages.flatMap(({ rows }) => rows);
+    const { refuse } = outcome;
+    // Tables may share an index.
+    const digest = (page: string): string => digestOf([this.table, page]);
+    const pages = outcome.pagesFor(this.table, digest, (rows) => this.fit(rows, refuse));
+    const incoming = rowsOf(pages);
     const ids = keys.length > 0 ? incoming.map((row) => this.keyedId(row)) : [];
     const found = await this.store.find(
       this.table,
@@ -46,8 +48,7 @@ export class Collection {
     // Of a list's equal items, the one that stayed longest must be matched first, as a table's order has it.
     if (keys.length === 0 && pages.some(({ single }) => !single))
       held.sort((a, b) => Number(isOlder(a.version, b.version)) - Number(isOlder(b.version, a.version)));
-    for (const { version } of pages) this.emptied.sawVersion(version);
-    const existing = reconcile(held, pages, { keys, task, onNewer: (...seen) => this.emptied.sawNewer(...seen) });
+    outcome.add(reconcile(held, pages, { keys, task, listener: this.emptied }));
 
     const singles = new Set(pages.flatMap(({ page, single }) => (single ? page : [])));
     const taken = new Set(found.map(({ id }) => id));
@@ -58,13 +59,12 @@ export class Collection {
       if (change === 'removed' || (document && !change)) continue;
       const values = singles.has(String(page)) ? undefined : [...row.values.values()];
       const id = document?.id ?? (keys.length > 0 ? this.keyedId(row) : unkeyedId(String(page), values, taken));
-      writes.set({ id, fields: this.changesOf(row, incoming), before: document?.fields }, row.source?.row);
+      writes.set({ id, fields: this.changesOf(row, incoming), before: document?.fields }, row.source?.source);
     }
     await this.store.write(this.table, [...writes.keys()], (write, reason) => {
       const source = writes.get(write);
       if (source) refuse(source, reason);
     });
-    return { existing: existing.map(({ row }) => row), kept: held.filter((row) => row.source && row.kept).length };
   }
 
   /** How many values `finish` would empty. */
@@ -90,8 +90,8 @@ export class Collection {
     await this.store.write(this.table, writes, () => {});
   }
 
-  storedName(name: string): string {
-    return name[0] === '_' && (name === '__proto__' || this.store.reserved.test(name)) ? `${name}_` : name;
+  private storedName(name: string): string {
+    return storedName(this.store, name);
   }
 
   private keyedId({ values }: { values: Map<string, Scalar> }): string {
@@ -102,33 +102,16 @@ export class Collection {
     return this.settings.keys.map((key) => values.get(key) ?? null);
   }
 
-  private fit(waiting: WaitingPage[], refuse: Refuse): Page[] {
-    const pages: Page[] = [];
-    for (const { page, version, single: isOnly, singleIn, toldBy, exact, rows: all } of waiting) {
-      const single = singleIn?.includes(this.table) ?? isOnly;
-      const sources = all.filter(({ table }) => table === this.table);
-      const seen = sources.length > 1 ? new Set<string>() : undefined;
-      const rows: IncomingRow<Source>[] = [];
-      for (const source of sources) {
-        const row = this.fitRow(source);
-        const reason = keyRefusal(this.settings.keys, this.keyOf(row.values), seen);
-        if (reason) refuse(source, reason);
-        else if (row.values.size > 0) rows.push(row);
-      }
-      // A page whose rows are all refused has nothing better than what is stored.
-      if (rows.length === 0 && sources.length > 0) continue;
-      // Tables may share an index.
-      pages.push({
-        page: digestOf([this.table, page]),
-        url: sources[0]?.url ?? '',
-        version,
-        single,
-        exact,
-        toldBy: toldBy?.[this.table],
-        rows,
-      });
+  private fit(sources: WaitingRow[], refuse: Refuse): IncomingRow<Source>[] {
+    const seen = sources.length > 1 ? new Set<string>() : undefined;
+    const rows: IncomingRow<Source>[] = [];
+    for (const source of sources) {
+      const row = this.fitRow(source);
+      const reason = keyRefusal(this.settings.keys, this.keyOf(row.values), seen);
+      if (reason) refuse(source, reason);
+      else rows.push(row);
     }
-    return pages;
+    return rows;
   }
 
   private fitRow(row: WaitingRow): IncomingRow<Source> {
@@ -138,7 +121,7 @@ export class Collection {
     const values = row.cells.map((cell, at) => (cell === '' && !isText(at) ? null : fromCell(cell)));
     const scalars = new Map<string, Scalar>();
     for (const [at, name] of names.entries()) scalars.set(name, scalarOf(values[at]));
-    return { source: { row, names, values }, values: scalars };
+    return { source: { source: row, names, values }, values: scalars };
   }
 
   private hold(document: StoredDocument, names: string[]): Held {
@@ -168,6 +151,11 @@ export class Collection {
 
 function valueIn(source: Source | undefined, name: string): Value {
   return source?.values[source.names.indexOf(name)] ?? null;
+}
+
+/** For one of the `documentNames`, which may be the server's own. */
+export function storedName({ reserved }: DocumentStore, name: string): string {
+  return name[0] === '_' && (name === '__proto__' || reserved.test(name)) ? `${name}_` : name;
 }
 
 /** A dot would make a path of the name, and a leading `$` an operator. */

@@ -1,11 +1,12 @@
-import { groupBy, sum } from '../../collections.js';
+import { sum } from '../../collections.js';
 import { cannotOpen, retryThroughOutage } from '../../outage.js';
-import { decodeRow, type WaitingPage, type WaitingRow } from '../cells.js';
+import type { WaitingPage } from '../cells.js';
 import { findKeys } from '../keys.js';
 import { openOutboxSink } from '../outbox-sink.js';
 import type { Sink, SinkContext } from '../sink.js';
-import { type ColumnTypes, fieldTypes } from '../sql-columns.js';
-import { Collection, documentNames } from './collection.js';
+import type { ColumnTypes } from '../sql-columns.js';
+import { Outcome, tablesIn } from '../table-batch.js';
+import { Collection, documentNames, storedName } from './collection.js';
 import type { DocumentStore } from './store.js';
 
 const PAGES_PER_BATCH = 5000;
@@ -16,17 +17,12 @@ export async function openDocumentSink(
   context: SinkContext,
 ): Promise<Sink> {
   const collections = new Map<string, Collection>();
-  const totals = { existing: 0, kept: 0 };
 
-  /** Makes sure of the tables and fields that the rules declare, or that `rows` bring. */
-  async function prepare(rows: WaitingRow[]): Promise<void> {
-    const byTable = groupBy(rows, ({ table }) => table);
-    for (const table of new Set([...context.tables.keys(), ...byTable.keys()])) {
-      const types = fieldTypes(context.tables.get(table), byTable.get(table) ?? []);
+  async function prepare(pages: WaitingPage[]): Promise<void> {
+    for (const [table, types] of tablesIn(pages, context.tables)) {
       if (types.size === 0) continue;
-      const collection = collections.get(table) ?? openCollection(table, types);
-      collections.set(table, collection);
-      const stored = [...renamed(types)].map(([name, type]) => [collection.storedName(name), type] as const);
+      if (!collections.has(table)) collections.set(table, openCollection(table, types));
+      const stored = [...renamed(types)].map(([name, type]) => [storedName(store, name), type] as const);
       await store.prepare(table, new Map(stored));
     }
   }
@@ -38,18 +34,11 @@ export async function openDocumentSink(
     return new Collection(store, table, { keys, declared, task: context.task });
   }
 
-  async function write(pages: WaitingPage[]) {
-    const refused = new Map<WaitingRow, string>();
-    const counts = { existing: 0, kept: 0 };
-    const rows = pages.flatMap((page) => page.rows);
-    await prepare(rows);
-    for (const row of rows) if (row.fields.length === 0) refused.set(row, 'the row has no fields');
-    for (const collection of collections.values()) {
-      const { existing, kept } = await collection.write(pages, (row, reason) => void refused.set(row, reason));
-      counts.existing += existing.filter((row) => !refused.has(row)).length;
-      counts.kept += kept;
-    }
-    return { ...counts, refused };
+  async function write(pages: WaitingPage[]): Promise<Outcome> {
+    await prepare(pages);
+    const outcome = new Outcome(pages);
+    for (const collection of collections.values()) await collection.write(outcome);
+    return outcome;
   }
 
   try {
@@ -59,16 +48,12 @@ export async function openDocumentSink(
       {
         location: store.location,
         flush: { pages: PAGES_PER_BATCH },
-        async deliver({ items }, refuse): Promise<undefined> {
-          const { existing, kept, refused } = await retryThroughOutage(() => write(items), context);
-          refuse([...refused].map(([row, reason]) => ({ reason, ...decodeRow(row) })));
-          totals.existing += existing;
-          totals.kept += kept;
+        async deliver({ items }, refuse) {
+          const { rejected, delivery } = await retryThroughOutage(() => write(items), context);
+          refuse(rejected);
+          return delivery;
         },
-        report() {
-          const kept = totals.kept - sum([...collections.values()].map(({ lostValues }) => lostValues));
-          return { ...(totals.existing > 0 && { existing: totals.existing }), ...(kept > 0 && { kept }) };
-        },
+        lostValues: () => sum([...collections.values()].map(({ lostValues }) => lostValues)),
         async close(finished) {
           try {
             for (const each of finished ? collections.values() : [])

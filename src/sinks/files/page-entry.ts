@@ -22,25 +22,19 @@ export interface PageEntry {
 
 /** Gathers entries as bytes. */
 export class EntryBuffer {
-  private words = new Int32Array(1024);
-  private length = 0;
+  private words: number[] = [];
 
   push({ page, rows, bytes, filled, checksum, owner, run }: PageEntry): void {
-    if (this.length === this.words.length) {
-      const larger = new Int32Array(this.length * 2);
-      larger.set(this.words);
-      this.words = larger;
-    }
-    const { words } = this;
-    for (const word of [page[0], page[1], rows, bytes, filled, checksum, owner, run]) words[this.length++] = word;
+    this.words.push(page[0], page[1], rows, bytes, filled, checksum, owner, run);
   }
 
   /** Gives what was gathered, and starts again. */
   take(): Buffer {
-    const bytes = Buffer.allocUnsafe(this.length * 4);
+    const { words } = this;
+    const bytes = Buffer.allocUnsafe(words.length * 4);
     const view = new DataView(bytes.buffer, bytes.byteOffset);
-    for (let at = 0; at < this.length; at++) view.setInt32(at * 4, this.words[at], true);
-    this.length = 0;
+    for (let at = 0; at < words.length; at++) view.setInt32(at * 4, words[at], true);
+    this.words = [];
     return bytes;
   }
 }

@@ -2,6 +2,7 @@
 import { IntColumn } from '../../state/column.js';
 import { type Fingerprint, fingerprint, newFingerprint } from '../../state/fingerprint.js';
 import { FingerprintSet } from '../../state/fingerprint-set.js';
+import { isUrl } from '../cells.js';
 import type { Encoder } from './row-format.js';
 import type { StagedRows } from './staged-rows.js';
 
@@ -24,8 +25,7 @@ export function repeatFinder(staged: StagedRows, encoder: Encoder, byUrl: boolea
       counts.set(number, counts.get(number) - 1);
       return true;
     }
-    const url =
-      byUrl && encoder.valuesOf(row).find((value) => typeof value === 'string' && /^https?:\/\/\S+$/.test(value));
-    return typeof url === 'string' && pages.find(fingerprint(url, print)) > 0;
+    const url = byUrl ? encoder.valuesOf(row).find(isUrl) : undefined;
+    return url !== undefined && pages.find(fingerprint(url, print)) > 0;
   };
 }

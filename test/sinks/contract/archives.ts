@@ -3,6 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { extract } from '../../../src/extract/extract.js';
+import type { RecordHooks } from '../../../src/extract/hooks.js';
 import { defineTask, type TaskInput } from '../../../src/task/load.js';
 import { record } from '../../extract/support.js';
 import { scratch } from '../../support/scratch.js';
@@ -23,17 +24,18 @@ export interface Settings {
   pattern?: string;
   name?: string;
   standardFields?: boolean;
+  pipelines?: RecordHooks[];
 }
 
 export async function extractTo(sink: object, fields: object, pages: string[], settings: Settings = {}) {
-  const { keyColumns, pattern, name, standardFields } = settings;
+  const { keyColumns, pattern, name, standardFields, pipelines } = settings;
   const dir = scratch();
   writeFileSync(join(dir, 'a.pages'), pages.join(''));
   const section = { rules: [{ table: 't', pattern, fields }], sinks: [{ keyColumns, ...sink }], standardFields };
   const task = defineTask(
     JSON.parse(JSON.stringify({ name, timeZone: 'Asia/Shanghai', extract: section })) as TaskInput,
   );
-  const { sinks, failed } = await extract(task, { archives: [dir], stateDir: join(scratch(), 'state') });
+  const { sinks, failed } = await extract(task, { archives: [dir], stateDir: join(scratch(), 'state'), pipelines });
   expect(failed).toEqual({});
   return sinks[0];
 }

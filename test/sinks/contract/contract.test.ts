@@ -112,7 +112,18 @@ for (const destination of DESTINATIONS) {
       });
     }
 
-    if (laterRun === 'updates') bringsRowsUpToDate(create);
+    if (laterRun === 'updates') {
+      bringsRowsUpToDate(create);
+
+      test('fields whose names the server or JavaScript keeps for itself are exported under those names', async () => {
+        const place = await create();
+        const fields = Object.fromEntries(['_id', '__proto__'].map((name) => [name, 'text://h1']));
+        await extractTo(place.sink, fields, [article(1, 1)]);
+        const extract = { rules: [{ table: 't', fields }], sinks: [place.sink] };
+        const [{ values }] = await allOf(await storedRowsOf(defineTask({ extract } as TaskInput)));
+        expect(JSON.stringify(values)).toBe('{"_id":"title 1","__proto__":"title 1"}');
+      });
+    }
 
     if (laterRun === 'replaces') {
       test('a later run replaces the rows', async () => {
@@ -142,15 +153,20 @@ for (const destination of DESTINATIONS) {
     });
 
     if (has.includes('keyColumns')) {
-      test("a watched task's keyed table holds the present state", async () => {
-        const place = await create();
-        await watchTwice({ extract: { rules: WATCHED, sinks: [{ ...place.sink, keyColumns: 'url' }] } });
-        const states = (await place.read()).map(({ title, text, _gone, _first_seen: seen, _last_changed: changed }) => {
-          const age = new Date(changed as string).getTime() - new Date(seen as string).getTime();
-          return [title, text === 'Corrected.', _gone, age >= 0].join();
-        });
-        expect(states.sort()).toEqual(['Story 1,false,1,true', 'Story 2,true,0,true', 'Story 3,false,0,true']);
-      });
+      test.each(['url', 'URL'])(
+        "a watched task's table with the key %s holds the present state",
+        async (keyColumns) => {
+          const place = await create();
+          await watchTwice({ extract: { rules: WATCHED, sinks: [{ ...place.sink, keyColumns }] } });
+          const states = (await place.read()).map(
+            ({ title, text, _gone, _first_seen: seen, _last_changed: changed }) => {
+              const age = new Date(changed as string).getTime() - new Date(seen as string).getTime();
+              return [title, text === 'Corrected.', _gone, age >= 0].join();
+            },
+          );
+          expect(states.sort()).toEqual(['Story 1,false,1,true', 'Story 2,true,0,true', 'Story 3,false,0,true']);
+        },
+      );
 
       test('a row takes the place of the one with exactly its key, from whatever page', async () => {
         const place = await create();

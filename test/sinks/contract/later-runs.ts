@@ -97,6 +97,20 @@ export function bringsRowsUpToDate(create: () => Promise<Place>): void {
     expect((await t.has('link')).join('')).toBe('aabcdde');
   });
 
+  test('a page whose rows are all refused, for having no fields, keeps its stored ones', async () => {
+    const t = await newTable();
+    await t.extract(listOf(ITEM), [list(1, 'ab')]);
+    const pipelines = [{ onRecord: (row) => ({ ...row, values: {} }) }];
+    expect(await t.extract(listOf(ITEM), [list(1, 'ab')], { pipelines })).toMatchObject({ rejected: { count: 2 } });
+    expect(await t.has('title')).toEqual(['a!', 'b!']);
+  });
+
+  test('a page that comes twice in its first run has one row', async () => {
+    const t = await newTable();
+    await t.extract(ARTICLE, [article(1, 1), article(2, 1), article(1, 2, 'edited')]);
+    expect(await t.has('title')).toEqual(['edited', 'title 2']);
+  });
+
   test('a long list is known again whole', async () => {
     const t = await newTable();
     const items = upTo(2100).map((n) => `<li id=${n}>`);

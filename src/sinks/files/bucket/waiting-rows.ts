@@ -1,6 +1,7 @@
 // A whole file cannot be sent every second. So rows that must be safe at once go to the bucket in small objects, and
 // whichever run next writes the file takes them in. They outlive a node, and a run that is given up.
 import { appendFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
+import { groupBy } from '../../../collections.js';
 import { RunError } from '../../../errors.js';
 import type { Bucket } from '../../../http/s3/bucket.js';
 import { ENTRY_BYTES, EntryBuffer } from '../page-entry.js';
@@ -53,14 +54,11 @@ export class WaitingRows {
 
   /** By the runs' ids. */
   async list(): Promise<Map<string, WaitingRun>> {
-    const runs = new Map<string, WaitingRun>();
-    for (const { key } of await this.bucket.list(this.prefix)) {
+    const objects = (await this.bucket.list(this.prefix)).flatMap(({ key }) => {
       const [, run, from, to] = /^([^/]+)\/(\d+)-(\d+)$/.exec(key.slice(this.prefix.length)) ?? [];
-      if (run === undefined) continue;
-      if (!runs.has(run)) runs.set(run, []);
-      runs.get(run)?.push({ key, from: Number(from), to: Number(to) });
-    }
-    return runs;
+      return run === undefined ? [] : { run, key, from: Number(from), to: Number(to) };
+    });
+    return groupBy(objects, ({ run }) => run);
   }
 
   /** Stages a run's objects at `stem` as that run had them. Empty pages stand for those that are in the file already. */

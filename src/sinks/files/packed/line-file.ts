@@ -14,7 +14,7 @@ const LINE_FEED = 10;
 /** Both formats end in a directory of what they hold. */
 const STAMPED_BYTES = 1 << 16;
 
-export interface Standing {
+export interface PackState {
   version: number;
   /** The packed files as they were last seen: a stamp for each name. */
   files: Record<string, string>;
@@ -28,7 +28,7 @@ export interface Standing {
   pending?: { name: string; own?: string };
 }
 
-const NOTHING_PACKED: Standing = { version: VERSION, files: {}, shown: 0 };
+const NOTHING_PACKED: PackState = { version: VERSION, files: {}, shown: 0 };
 
 export class LineFile {
   readonly path: string;
@@ -41,19 +41,19 @@ export class LineFile {
     this.path = join(indexFolderOf(packedPath), 'rows');
   }
 
-  standing(): Standing {
+  packState(): PackState {
     const [first] = sizeOf(this.path) > 0 ? jsonl.read(this.path) : [];
-    const standing: Standing = first ? JSON.parse(first.toString()) : NOTHING_PACKED;
-    if (standing.version <= VERSION) return standing;
+    const state: PackState = first ? JSON.parse(first.toString()) : NOTHING_PACKED;
+    if (state.version <= VERSION) return state;
     throw new RunError(`${this.packedPath} was written by a newer CrawlerEngine. Upgrade, or write to another file.`);
   }
 
-  stamps(): Standing['files'] {
+  stamps(): PackState['files'] {
     return Object.fromEntries(this.packing.filesOf(this.packedPath).map((file) => [basename(file), stampOf(file)]));
   }
 
   /** Whether nobody has changed, moved or deleted the packed files. */
-  isIntact({ files }: Standing): boolean {
+  isIntact({ files }: PackState): boolean {
     return JSON.stringify(files) === JSON.stringify(this.stamps());
   }
 
@@ -78,16 +78,16 @@ export class LineFile {
   }
 
   /** How many of this file's own lines the packed files show too. */
-  twiceHeld({ shown }: Standing): number {
+  twiceHeld({ shown }: PackState): number {
     return this.packing.editable ? shown : 0;
   }
 
   /** Every row as it stands, packed or not. It changes nothing. */
   async *all(): AsyncGenerator<Line[]> {
-    const standing = this.standing();
-    const hasAll = standing.stale || (this.packing.editable && this.isIntact(standing));
+    const state = this.packState();
+    const hasAll = state.stale || (this.packing.editable && this.isIntact(state));
     if (!hasAll) yield* this.packing.read(this.packedPath, this.context);
-    yield* this.batches(hasAll ? 0 : this.twiceHeld(standing));
+    yield* this.batches(hasAll ? 0 : this.twiceHeld(state));
   }
 
   /** This file as rows are merged into it. */
@@ -95,7 +95,7 @@ export class LineFile {
     const file = this;
     return {
       async *read() {
-        if (!file.packing.editable && file.standing().shown > 0) {
+        if (!file.packing.editable && file.packState().shown > 0) {
           for await (const batch of file.packing.read(file.packedPath, file.context)) yield* batch.map(bytesOf);
         }
         yield* file.lines();
@@ -103,7 +103,7 @@ export class LineFile {
       encoder: (_, earlier) => ({
         get header() {
           const isNew = sizeOf(file.path) === 0;
-          return bytesOf(isNew ? NOTHING_PACKED : { ...file.standing(), shown: 0, stale: true }).toString();
+          return bytesOf(isNew ? NOTHING_PACKED : { ...file.packState(), shown: 0, stale: true }).toString();
         },
         joint: earlier && '',
         encode: (lines) => lines,
@@ -121,7 +121,7 @@ export class LineFile {
   }
 }
 
-export function bytesOf(line: Line | Standing): Buffer {
+export function bytesOf(line: Line | PackState): Buffer {
   return Buffer.from(`${JSON.stringify(line)}\n`);
 }
 

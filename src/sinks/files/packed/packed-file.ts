@@ -11,7 +11,7 @@ import { unknownRows } from '../page-entry.js';
 import { type DestinationFile, RowFile, type RowFileOptions, writablePathOf } from '../row-file.js';
 import type { Coverage } from '../run-facts.js';
 import type { StagedRows } from '../staged-rows.js';
-import { bytesOf, LineFile, type Standing, stampOf } from './line-file.js';
+import { bytesOf, LineFile, type PackState, stampOf } from './line-file.js';
 import type { Packing, PackingContext } from './packing.js';
 
 const PENDING = 'packed-';
@@ -64,8 +64,8 @@ export class PackedFile implements DestinationFile {
       try {
         await this.movePending();
         await index.reconcile(this.lines.format());
-        const standing = this.lines.standing();
-        if (!this.lines.isIntact(standing)) await this.adopt(index, standing);
+        const state = this.lines.packState();
+        if (!this.lines.isIntact(state)) await this.adopt(index, state);
         await work?.(index);
       } catch (error) {
         throw fileError('write', this.path, error);
@@ -74,12 +74,12 @@ export class PackedFile implements DestinationFile {
   }
 
   /** The files' rows, with no owner, take the place of those that they showed. Rows not yet packed follow them. */
-  private adopt(index: FileIndex, standing: Standing): Promise<void> {
+  private adopt(index: FileIndex, state: PackState): Promise<void> {
     const { lines } = this;
     const { packing, packedPath, context } = lines;
     const files = lines.stamps();
     // The lines are newer than such a file, which will be copied before it is replaced.
-    const ignoresFiles = Object.keys(files).length === 0 || (standing.stale && packing.editable);
+    const ignoresFiles = Object.keys(files).length === 0 || (state.stale && packing.editable);
     return index.change('replace', async (change) => {
       const found: Buffer[] = [];
       let shown = 0;
@@ -88,26 +88,26 @@ export class PackedFile implements DestinationFile {
         if (packing.editable) for (const line of batch) found.push(bytesOf(line));
       }
       // With the file deleted and no row waiting, it starts afresh.
-      if (Object.keys(files).length === 0 && index.head.file.rows <= standing.shown) return;
-      change.add(bytesOf({ ...standing, files, shown, stale: ignoresFiles ? true : undefined }));
+      if (Object.keys(files).length === 0 && index.head.file.rows <= state.shown) return;
+      change.add(bytesOf({ ...state, files, shown, stale: ignoresFiles ? true : undefined }));
       change.addEntry(unknownRows(shown));
       await addAll(change, found);
-      await addAll(change, lines.lines(lines.twiceHeld(standing)));
-      await addEntries(change, index, standing.shown);
+      await addAll(change, lines.lines(lines.twiceHeld(state)));
+      await addEntries(change, index, state.shown);
     });
   }
 
   private async pack(index: FileIndex): Promise<void> {
     const { lines } = this;
     const { packing, packedPath, context } = lines;
-    const standing = lines.standing();
+    const state = lines.packState();
     const { rows } = index.head.file;
     const earlier = packing.filesOf(packedPath);
-    if (!standing.stale && rows === standing.shown && earlier.length > 0) return;
-    const pending = { name: `${PENDING}${randomUUID()}`, own: standing.own };
+    if (!state.stale && rows === state.shown && earlier.length > 0) return;
+    const pending = { name: `${PENDING}${randomUUID()}`, own: state.own };
     const folder = join(dirname(lines.path), pending.name);
     mkdirSync(folder);
-    const held = packing.editable || standing.shown === 0 ? [] : earlier;
+    const held = packing.editable || state.shown === 0 ? [] : earlier;
     const { kept, notes } = await packing.write(folder, { held, lines: () => lines.batches() }, context);
     const written = readdirSync(folder)
       .sort()
@@ -118,7 +118,7 @@ export class PackedFile implements DestinationFile {
     const files = Object.fromEntries([...kept, ...written].map((file) => [nameOf(file), stampOf(file)]));
     await index.change('replace', async (change) => {
       const own = packing.editable ? stampOf(written[0]) : undefined;
-      change.add(bytesOf({ version: standing.version, files, shown: rows, own, pending }));
+      change.add(bytesOf({ version: state.version, files, shown: rows, own, pending }));
       if (packing.editable) await addAll(change, lines.lines());
       await addEntries(change, index, 0);
     });
@@ -128,7 +128,7 @@ export class PackedFile implements DestinationFile {
 
   private async movePending(): Promise<void> {
     const { packing, packedPath, path } = this.lines;
-    const { pending, files } = this.lines.standing();
+    const { pending, files } = this.lines.packState();
     const folder = pending && join(dirname(path), pending.name);
     if (folder && existsSync(folder)) {
       for (const name of readdirSync(folder).sort()) {

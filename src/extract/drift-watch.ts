@@ -16,7 +16,7 @@ import { detached } from './values.js';
  * A folder that grows by a day's archive at a time would hide a change among all its older pages. So pages that were
  * fetched since the last healthy run are counted apart, and if there are any, they alone are judged.
  */
-export class ExtractWatch {
+export class RowDriftWatch {
   private readonly fresh: PageGroup;
   private readonly older: PageGroup;
   private scope?: BaselineScope;
