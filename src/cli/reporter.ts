@@ -20,7 +20,7 @@ export interface Reporter {
 
 type Level = keyof Logger;
 
-export async function openReporter({ logLevel, logFile }: LogOptions): Promise<Reporter> {
+export function openReporter({ logLevel, logFile }: LogOptions): Reporter {
   const terminal = process.stderr.isTTY && process.env.TERM !== 'dumb';
   const fd = logFile === undefined ? undefined : openLog(logFile);
   const json = fd !== undefined || !terminal ? jsonLogger(logLevel, fd) : undefined;

@@ -22,6 +22,7 @@ export class RedisConnection {
   readonly name: string;
   readonly redis: Redis;
   private readonly listeners = new Map<string, (message: string) => void>();
+  private readonly scriptNames = new Map<string, string>();
   private subscriber?: Redis;
   private state: 'opening' | 'up' | 'down' | 'closed' = 'opening';
   private lastError?: unknown;
@@ -82,11 +83,16 @@ export class RedisConnection {
     throw new RedisAway(`${this.name} does not answer; try again when it is back`);
   }
 
-  /** Gives the function that runs `lua` with some arguments. */
-  script<Reply>(name: string, lua: string): (args: (string | number)[]) => Promise<Reply> {
-    this.redis.defineCommand(name, { lua, numberOfKeys: 0 });
+  /** Runs a Lua script. Its first argument is `request`, as JSON. */
+  run<Reply>(lua: string, request: unknown, args: (string | number)[] = []): Promise<Reply> {
+    let name = this.scriptNames.get(lua);
+    if (name === undefined) {
+      name = `script${this.scriptNames.size}`;
+      this.scriptNames.set(lua, name);
+      this.redis.defineCommand(name, { lua, numberOfKeys: 0 });
+    }
     const commands = this.redis as unknown as Record<string, (args: (string | number)[]) => Promise<Reply>>;
-    return (args) => commands[name](args).catch((error) => Promise.reject(this.fault(error)));
+    return commands[name]([JSON.stringify(request), ...args]).catch((error) => Promise.reject(this.fault(error)));
   }
 
   /** Redis counts a channel's listeners, so listening also shows that this process is still there. */

@@ -37,7 +37,6 @@ export class ClusterMembership {
   readonly id = randomBytes(8).toString('hex');
   name = '';
   private readonly channel = `${ROOT}:node:${this.id}`;
-  private readonly scripts;
   private timer?: NodeJS.Timeout;
   private beating = false;
 
@@ -58,16 +57,11 @@ export class ClusterMembership {
   private constructor(
     private readonly connection: RedisConnection,
     private readonly applicant: Applicant,
-  ) {
-    this.scripts = {
-      beat: connection.script<number>('beat', BEAT),
-      list: connection.script<[member: string, lost: number, present: number][]>('listMembers', LIST),
-    };
-  }
+  ) {}
 
   /** By name. */
   async members(): Promise<Member[]> {
-    const entries = await this.scripts.list([JSON.stringify({ members: MEMBERS })]);
+    const entries = await this.connection.run<[string, number, number][]>(LIST, { members: MEMBERS });
     const members = entries.map(([text, lost, present]): Member => {
       const member = JSON.parse(text);
       return { ...member, status: { ...member.status, lost: lost === 1 }, present: present === 1 };
@@ -96,6 +90,6 @@ export class ClusterMembership {
     const { name, channel, id } = this;
     const member = profile && JSON.stringify({ ...profile, id });
     const { leaseMs } = this.connection.settings;
-    return (await this.scripts.beat([JSON.stringify({ members: MEMBERS, name, channel, member, leaseMs })])) === 1;
+    return (await this.connection.run(BEAT, { members: MEMBERS, name, channel, member, leaseMs })) === 1;
   }
 }

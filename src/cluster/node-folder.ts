@@ -1,8 +1,10 @@
 // What keeps the nodes of one run out of each other's files.
+
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { format, join, parse } from 'node:path';
 import { isS3Url } from '../http/s3/address.js';
 import { replaceFile } from '../state/durable.js';
+import { hasUnfinishedRun, Journal } from '../state/journal.js';
 import { type Lock, tryLock } from '../state/lock.js';
 import type { SinkSpec } from '../task/extract-task.js';
 import type { Task } from '../task/task.js';
@@ -22,19 +24,13 @@ export async function claimNodeFolder(stateDir: string): Promise<NodeFolder & Lo
   }
 }
 
-/** Whether the folder was last used for `run`. */
-export function wasUsedFor({ stateDir }: NodeFolder, run: string): boolean {
-  const path = notePath(stateDir);
-  return existsSync(path) && readFileSync(path, 'utf8') === run;
-}
-
-export function noteUse({ stateDir }: NodeFolder, run: string): void {
+/** What an earlier run's journal has not delivered was never acknowledged, so other nodes have done it. */
+export async function useFolderFor({ stateDir }: NodeFolder, run: string): Promise<void> {
+  const note = join(stateDir, 'shared-run');
+  if (existsSync(note) && readFileSync(note, 'utf8') === run) return;
+  if (hasUnfinishedRun(stateDir)) await (await Journal.open(stateDir, { fresh: true })).close(false);
   mkdirSync(stateDir, { recursive: true });
-  replaceFile(notePath(stateDir), [run]);
-}
-
-function notePath(stateDir: string): string {
-  return join(stateDir, 'shared-run');
+  replaceFile(note, [run]);
 }
 
 /** The task with files of this node's own for rows and the topic report. Archives get a new name each anyway. */

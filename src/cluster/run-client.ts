@@ -59,16 +59,13 @@ export class RunClient {
   private wanted = false;
   private closed = false;
   private readonly poll = setInterval(() => void this.flush(), POLL_MS);
-  private readonly scripts: Record<'open' | 'exchange', (args: string[]) => Promise<string[]>>;
 
   constructor(
     private readonly connection: RedisConnection,
     private readonly membership: Membership,
     private readonly tickets: LeaseQueue<Ticket['data']>,
     private readonly events: RunClientEvents,
-  ) {
-    this.scripts = { open: connection.script('openBatch', OPEN), exchange: connection.script('exchange', EXCHANGE) };
-  }
+  ) {}
 
   /** Whether so much is unsent that its source should wait. */
   get backedUp(): boolean {
@@ -94,7 +91,7 @@ export class RunClient {
 
   /** No entries mean that there is nothing to do for the ticket. */
   async open({ id, token }: Ticket, limits: HostLimits): Promise<{ terms: BatchTerms; entries: string[] }> {
-    const [reply, ...entries] = await this.call('open', { ticket: id, token, ...limits }, []);
+    const [reply, ...entries] = await this.call(OPEN, { ticket: id, token, ...limits }, []);
     const terms = JSON.parse(reply);
     this.queue(terms.tickets);
     return { terms, entries };
@@ -138,7 +135,7 @@ export class RunClient {
     if (last) this.reports = noReports();
     this.wanted = !last;
     const request = { ...reports, sequence: ++this.sequence, seeded: last && this.seeded };
-    const news = JSON.parse((await this.call('exchange', request, entries))[0]);
+    const news = JSON.parse((await this.call(EXCHANGE, request, entries))[0]);
     if (news.forgotAfter === undefined) {
       const now = performance.now();
       for (const sent of seeds) sent.sentAt = now;
@@ -155,8 +152,8 @@ export class RunClient {
     for (const { entries } of this.recentSeeds.splice(0)) this.sendSeeds(entries);
   }
 
-  private async call(script: 'open' | 'exchange', request: object, entries: string[]): Promise<string[]> {
-    const reply = this.scripts[script]([JSON.stringify({ ...this.membership.terms, ...request }), ...entries]);
+  private async call(script: string, request: object, entries: string[]): Promise<string[]> {
+    const reply = this.connection.run<string[]>(script, { ...this.membership.terms, ...request }, entries);
     if (await settlesWithin(reply, OUTAGE_PATIENCE_MINUTES * 60_000)) return reply;
     throw new RedisAway(
       `${this.connection.name} has not answered for ${OUTAGE_PATIENCE_MINUTES} minutes. Run the same command again when it is back.`,

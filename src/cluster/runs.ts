@@ -63,7 +63,7 @@ export class SharedRuns {
 
   /** `identity` is the same for all who mean the same crawl. */
   constructor(
-    private readonly connection: RedisConnection,
+    readonly connection: RedisConnection,
     identity: unknown,
   ) {
     this.keys = { root: RUNS, crawl: `${ROOT}:crawl:${digestOf(identity)}` };
@@ -79,7 +79,7 @@ export class SharedRuns {
     const newRun = `${Date.now().toString(36)}-${randomBytes(4).toString('hex')}`;
     const request = { ...this.keys, ...terms, ...options, maxTimeMs, newRun, task: digestOfReach(task) };
     await connection.listen(node);
-    const reply = JSON.parse(await connection.script<string>('joinRun', JOIN)([JSON.stringify(request)]));
+    const reply = JSON.parse(await connection.run<string>(JOIN, request));
     return reply.refusal ? reply : { ...reply, prefix: `${RUNS}${reply.id}:`, terms: { ...terms, run: reply.id } };
   }
 
@@ -97,16 +97,10 @@ export class SharedRuns {
     return true;
   }
 
-  /** Clears away the runs that have ended and that nobody is in. */
-  tidy(): Promise<void> {
-    return this.leave(undefined);
-  }
-
-  /** Tidies too, so the last to leave a run that has ended clears it away. */
-  async leave(run: string | undefined): Promise<void> {
+  /** Also clears away the runs that have ended and that nobody is in. Without a `run`, it does only that. */
+  async leave(run?: string): Promise<void> {
     const { redis } = this.connection;
-    const request = JSON.stringify({ ...this.keys, node: this.node, run });
-    for (const id of await this.connection.script<string[]>('leaveRun', LEAVE)([request])) {
+    for (const id of await this.connection.run<string[]>(LEAVE, { ...this.keys, node: this.node, run })) {
       const record = `${RUNS}${id}:run`;
       for await (const keys of redis.scanStream({ match: `${RUNS}${id}:*`, count: 5000 })) {
         const bulk = (keys as string[]).filter((key) => key !== record);
@@ -134,8 +128,8 @@ export class SharedRuns {
   }
 
   private async drop(giveUp: boolean): Promise<void> {
-    await this.connection.script('dropRun', DROP)([JSON.stringify({ ...this.keys, giveUp })]);
-    await this.tidy();
+    await this.connection.run(DROP, { ...this.keys, giveUp });
+    await this.leave();
   }
 }
 

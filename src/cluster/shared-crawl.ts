@@ -6,12 +6,11 @@ import type { CrawlSummary } from '../crawl/summary.js';
 import { reportDirOf } from '../drift/folder.js';
 import { RunError, UsageError } from '../errors.js';
 import { silentLogger } from '../logger.js';
-import { hasUnfinishedRun, Journal } from '../state/journal.js';
 import type { CrawlTask } from '../task/crawl-task.js';
 import { dayOf } from '../task/schema/dates.js';
 import type { Task } from '../task/task.js';
 import { RedisConnection } from './connection.js';
-import { type NodeFolder, noteUse, wasUsedFor, withOwnFiles } from './node-folder.js';
+import { type NodeFolder, useFolderFor, withOwnFiles } from './node-folder.js';
 import { RedisFrontier } from './redis-frontier.js';
 import { type JoinRefusal, type Membership, type RunTotals, SharedRuns, startOf, type Turn } from './runs.js';
 import type { ClusterSettings } from './settings.js';
@@ -49,10 +48,10 @@ export async function sharedCrawl(whole: Task, options: RunOptions, sharing: Sha
         );
       }
       announce(membership, options);
-      await connection.tryBriefly(runs.tidy());
+      await connection.tryBriefly(runs.leave());
       const dir = options.reportDir ?? reportDirOf(whole, sharing.folder.stateDir);
       return await withSharedBaselines(connection, { key: runs.baselinesKey, dir }, () =>
-        takePart(whole, task, options, { ...sharing, connection, membership, recordsKey: runs.recordsKey }),
+        takePart(whole, task, options, sharing, runs, membership),
       );
     } finally {
       await connection.tryBriefly(runs.leave(membership.id));
@@ -87,21 +86,13 @@ async function takePart(
   whole: Task,
   task: CrawlTask,
   options: RunOptions,
-  {
-    connection,
-    membership,
-    recordsKey,
-    folder,
-    turn,
-  }: Sharing & { connection: RedisConnection; membership: Membership; recordsKey: string },
+  { folder, turn }: Sharing,
+  { connection, recordsKey }: SharedRuns,
+  membership: Membership,
 ): Promise<CrawlSummary> {
   const { id, round } = membership;
   const { stateDir } = folder;
-  if (!wasUsedFor(folder, `${id} ${round}`)) {
-    // What an earlier run's journal has not delivered was never acknowledged, so other nodes have done it.
-    if (hasUnfinishedRun(stateDir)) await (await Journal.open(stateDir, { fresh: true })).close(false);
-    noteUse(folder, `${id} ${round}`);
-  }
+  await useFolderFor(folder, `${id} ${round}`);
   let frontier: RedisFrontier | undefined;
   const openFrontier = async (): Promise<RedisFrontier> => {
     frontier = new RedisFrontier(connection, membership, task);

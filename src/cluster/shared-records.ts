@@ -5,7 +5,7 @@ import type { RedisConnection } from './connection.js';
 
 /** Takes the key, then each row's name, time and JSON. */
 const PUT = `
-local key = ARGV[1]
+local key = cjson.decode(ARGV[1])
 for at = 2, #ARGV, 3 do
   local held = redis.call('HGET', key .. ':rows', ARGV[at])
   local entry = ARGV[at + 1] .. ' ' .. ARGV[at + 2]
@@ -20,7 +20,6 @@ export const recordKeys = (key: string): string[] => [key, `${key}:rows`, `${key
 export function recordsInRedis(connection: RedisConnection, key: string): SharedRecords {
   const { redis } = connection;
   const [, rowsKey, orderKey] = recordKeys(key);
-  const put = connection.script('putRecords', PUT);
   return {
     state: () =>
       connection.promptly(async () => {
@@ -30,8 +29,8 @@ export function recordsInRedis(connection: RedisConnection, key: string): Shared
       }),
     async put(rows) {
       let arrived = false;
-      const sent = put([key, ...rows.flatMap(({ name, time, row }) => [name, time, row])]);
-      await connection.tryBriefly(sent.then(() => (arrived = true)));
+      const args = rows.flatMap(({ name, time, row }) => [name, time, row]);
+      await connection.tryBriefly(connection.run(PUT, key, args).then(() => (arrived = true)));
       return arrived;
     },
     read: (after, limit) =>

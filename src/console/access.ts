@@ -26,10 +26,11 @@ export function keepToken(folder: DataFolder, token: string): string {
 
 export const findAddress = (folder: DataFolder): string | undefined => readLine(addressPath(folder));
 
-/** Returns the function that takes it back. */
-export function publishAddress(folder: DataFolder, url: string): () => void {
-  writeLine(addressPath(folder), url);
-  return () => rmSync(addressPath(folder), { force: true });
+export const publishAddress = (folder: DataFolder, url: string): void => writeLine(addressPath(folder), url);
+
+/** Unless another master has published its own since. */
+export function withdrawAddress(folder: DataFolder, url: string): void {
+  if (findAddress(folder) === url) rmSync(addressPath(folder), { force: true });
 }
 
 function readLine(path: string): string | undefined {

@@ -1,11 +1,10 @@
 // A job's keyword queries and channels. They live in its task's text, which each change here saves.
 import { withChannel, withQuery, writtenWatch } from '../authoring/point/write-watch.js';
-import { RunError, UsageError } from '../errors.js';
+import { RunError } from '../errors.js';
 import { changeJob, checkTask } from '../jobs/definitions.js';
-import { secretHider } from '../jobs/hide-secrets.js';
 import { lastTaskOf } from '../jobs/job-rows.js';
 import type { Master } from '../jobs/master.js';
-import { requireJob, requireTask } from '../jobs/queries.js';
+import { requireJob, requireTask, secretHiderOf } from '../jobs/queries.js';
 import { Refusal } from '../jobs/refusal.js';
 import type { Json } from '../json.js';
 import type { Value } from '../sinks/sink.js';
@@ -14,7 +13,7 @@ import { compileQuery, parseQuery } from '../topic/query.js';
 import { INPUTS, parseInput } from './authoring/inputs.js';
 import type { JobData } from './data/job-data.js';
 import { readJson } from './request.js';
-import { type ApiRoute, type Call, json } from './route.js';
+import { type ApiRoute, api, type Call } from './route.js';
 
 const ROWS_TRIED = 200;
 const MATCHES_SHOWN = 5;
@@ -88,19 +87,16 @@ export function alertRoutes(master: Master, data: JobData): ApiRoute[] {
       return { table: found.table.name, url: String(row.url ?? ''), values: Object.fromEntries(own) };
     });
     const matched = rows.filter(({ values }) => matches(searchedText(Object.values(values))));
-    const hide = secretHider((await requireTask(sql, job)).task, master.sandbox.allowed);
+    const hide = await secretHiderOf(master, job);
     return { tried: rows.length, matched: matched.length, rows: hide(matched.slice(0, MATCHES_SHOWN)) };
   }
 
-  const route = (method: ApiRoute['method'], path: string, answer: (call: Call) => Promise<object>): ApiRoute => ({
-    method,
-    path: `/api/jobs/:job/${path}`,
-    handle: (call) =>
-      answer(call).then(json, (error) => {
-        if (error instanceof SyntaxError) throw new Refusal('invalid', `the query ${error.message}`);
-        throw error?.constructor === UsageError ? new Refusal('invalid', error.message) : error;
+  const route = (method: ApiRoute['method'], path: string, answer: (call: Call) => Promise<object>): ApiRoute =>
+    api(method, `/jobs/:job/${path}`, (call) =>
+      answer(call).catch((error) => {
+        throw error instanceof SyntaxError ? new Refusal('invalid', `the query ${error.message}`) : error;
       }),
-  });
+    );
   return [
     route('GET', 'alerts', ({ params }) => show(params.job)),
     route('POST', 'queries', async ({ request, params }) => {

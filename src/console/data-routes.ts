@@ -7,11 +7,10 @@ import { messageOf, RunError } from '../errors.js';
 import { originsOfRow } from '../extract/export/origins.js';
 import type { Change } from '../history/watched-rows.js';
 import { isHtml, mediaTypeOf } from '../http/media-type.js';
-import { secretHider } from '../jobs/hide-secrets.js';
 import { archivesOf } from '../jobs/job-archives.js';
 import { lastTaskOf } from '../jobs/job-rows.js';
 import type { Master } from '../jobs/master.js';
-import { requireTask } from '../jobs/queries.js';
+import { secretHiderOf } from '../jobs/queries.js';
 import { Refusal } from '../jobs/refusal.js';
 import type { Json } from '../json.js';
 import { digestOf } from '../state/state-dir.js';
@@ -20,7 +19,7 @@ import type { IndexColumn } from './data/index-file.js';
 import type { DataKind, IndexState, JobData } from './data/job-data.js';
 import type { Selection } from './data/read-index.js';
 import { numberParameter } from './request.js';
-import { type ApiResponse, type ApiRoute, type Call, json } from './route.js';
+import { type ApiResponse, type ApiRoute, api, type Call } from './route.js';
 
 const FORMATS = ['xlsx', 'csv', 'jsonl'];
 const MAX_TEXT = 200_000;
@@ -48,10 +47,8 @@ export type PageAnswer =
 
 export function dataRoutes(master: Master, data: JobData): ApiRoute[] {
   const runner = new OrderRunner();
-  const hiderOf = async (job: string): Promise<ReturnType<typeof secretHider>> =>
-    secretHider((await requireTask(master.store.sql, job)).task, master.sandbox.allowed);
 
-  async function list(kind: DataKind, { params: { job }, query }: Call): Promise<ApiResponse> {
+  async function list(kind: DataKind, { params: { job }, query }: Call): Promise<Listing> {
     const selection = selectionOf(kind, query);
     const offset = numberParameter(query, 'offset') ?? 0;
     const limit = numberParameter(query, 'limit', 1000) ?? 50;
@@ -61,7 +58,7 @@ export function dataRoutes(master: Master, data: JobData): ApiRoute[] {
       refresh: query.get('refresh') === 'true',
     });
     if (!head && state.failure) throw new RunError(state.failure);
-    if (!head) return json({ ...state, tables: [], columns: [], [kind]: [] });
+    if (!head) return { ...state, tables: [], columns: [], [kind]: [] };
     const found = await data.reader.run('select', { path, selection, offset, limit }).catch((error) => {
       // The next request makes a damaged index anew.
       if (/malformed|corrupt/.test(messageOf(error))) rmSync(path, { force: true });
@@ -71,11 +68,11 @@ export function dataRoutes(master: Master, data: JobData): ApiRoute[] {
       const page = originsOfRow(row).join('.') || undefined;
       return kind === 'rows' ? { values: row.values, page } : { ...row.values, page };
     });
-    const listing: Listing = {
+    return {
       ...{ ...state, asOf: found.head.at, total: found.total, table: found.table.name, columns: found.table.columns },
       tables: found.head.tables.map(({ name, rows }) => ({ name, rows })),
+      [kind]: (await secretHiderOf(master, job))(items),
     };
-    return json({ ...listing, [kind]: (await hiderOf(job))(items) });
   }
 
   async function download(kind: DataKind, { request, params: { job }, query }: Call): Promise<ApiResponse> {
@@ -123,14 +120,12 @@ export function dataRoutes(master: Master, data: JobData): ApiRoute[] {
 
   return [
     ...(['rows', 'changes'] as const).flatMap((kind): ApiRoute[] => [
-      { method: 'GET', path: `/api/jobs/:job/${kind}`, handle: (call) => list(kind, call) },
+      api('GET', `/jobs/:job/${kind}`, (call) => list(kind, call)),
       { method: 'GET', path: `/api/jobs/:job/${kind}/download`, handle: (call) => download(kind, call) },
     ]),
-    {
-      method: 'GET',
-      path: '/api/jobs/:job/pages/:page',
-      handle: async (call) => json((await hiderOf(call.params.job))(await showPage(call))),
-    },
+    api('GET', '/jobs/:job/pages/:page', async (call) =>
+      (await secretHiderOf(master, call.params.job))(await showPage(call)),
+    ),
   ];
 }
 

@@ -1,10 +1,7 @@
-// Drafts, checks and tries a job that is still being written. Nothing is saved.
-import type { FieldPick } from '../authoring/point/picks.js';
 import { withAction } from '../authoring/point/write-task.js';
 import type { PageRows, SampledPage } from '../authoring/sample-pages.js';
 import { checkOwnDriver } from '../crawl/browser/installed.js';
 import { withFoundRules } from '../crawl/discovery/site-files.js';
-import { UsageError } from '../errors.js';
 import { checkTask } from '../jobs/definitions.js';
 import { secretHider } from '../jobs/hide-secrets.js';
 import { type JobInput, parseJobInput } from '../jobs/job-input.js';
@@ -19,7 +16,7 @@ import type { Answer, Order, OrderKind, Result } from './authoring/orders.js';
 import { OrderRunner } from './authoring/run-order.js';
 import { Samples } from './authoring/samples.js';
 import { readBody, readJson } from './request.js';
-import { type ApiRoute, type Call, json } from './route.js';
+import { type ApiRoute, api, type Call } from './route.js';
 import { UNNAMED, validate } from './validate.js';
 
 export interface SampleView {
@@ -40,11 +37,8 @@ interface Draft {
 export function draftRoutes(master: Master): ApiRoute[] {
   const runner = new OrderRunner();
   const samples = new Samples();
-  const post = (path: string, answer: (body: unknown, call: Call) => Promise<unknown>): ApiRoute => ({
-    method: 'POST',
-    path: `/api/${path}`,
-    handle: async (call) => json(await answer(await readJson(call.request), call)),
-  });
+  const post = (path: string, answer: (body: unknown, call: Call) => Promise<unknown>): ApiRoute =>
+    api('POST', `/${path}`, async (call) => answer(await readJson(call.request), call));
 
   async function open(input: JobInput, { request }: Call): Promise<Draft> {
     const { name = UNNAMED } = input;
@@ -62,12 +56,9 @@ export function draftRoutes(master: Master): ApiRoute[] {
 
   return [
     post('validate', (body) => validate(master, body)),
-    {
-      method: 'POST',
-      path: '/api/decode',
-      handle: async ({ request, query }) =>
-        json({ text: decodeTask(await readBody(request), query.get('file') ?? UNNAMED) }),
-    },
+    api('POST', '/decode', async ({ request, query }) => ({
+      text: decodeTask(await readBody(request), query.get('file') ?? UNNAMED),
+    })),
     post('try', async (body, call) => {
       const url = call.query.get('url') ?? '';
       if (!/^https?:\/\//i.test(url))
@@ -84,11 +75,7 @@ export function draftRoutes(master: Master): ApiRoute[] {
     post('rule', async (body, call) => {
       const [{ pattern, action }, job] = parseInput(INPUTS.rule, body);
       const { text } = await open(job, call);
-      try {
-        return { task: withAction(text, pattern, action) };
-      } catch (error) {
-        throw error instanceof UsageError ? new Refusal('invalid', error.message) : error;
-      }
+      return { task: withAction(text, pattern, action) };
     }),
     post('learn', async (body, call) => {
       const [{ urls, fields }, job] = parseInput(INPUTS.examples, body);
@@ -106,7 +93,7 @@ export function draftRoutes(master: Master): ApiRoute[] {
     post('samples/:id/show', async (body, call) => {
       const [{ page }, job] = parseInput(INPUTS.show, body);
       const { task, run, hide } = await open(job, call);
-      return hide(await run('show', { task, page: pageOf(samples.get(call.params.id), { page }) }));
+      return hide(await run('show', { task, page: pageOf(samples.get(call.params.id), page) }));
     }),
     post('samples/:id/processor', async (body, call) => {
       const [{ processor }, job] = parseInput(INPUTS.processor, body);
@@ -117,7 +104,7 @@ export function draftRoutes(master: Master): ApiRoute[] {
     post('samples/:id/learn', async (body, call) => {
       const [{ picks, keep }, job] = parseInput(INPUTS.learn, body);
       const pages = samples.get(call.params.id);
-      for (const pick of picks) pageOf(pages, pick);
+      for (const { page } of picks) pageOf(pages, page);
       const { task, text, run, hide } = await open(job, call);
       const found = await run('learn', { task, text, pages, picks, keep });
       return 'failure' in found ? hide(found) : { ...found, pages: hide(found.pages) };
@@ -125,7 +112,7 @@ export function draftRoutes(master: Master): ApiRoute[] {
   ];
 }
 
-function pageOf(pages: SampledPage[], { page }: Pick<FieldPick, 'page'>): SampledPage {
+function pageOf(pages: SampledPage[], page: number): SampledPage {
   if (page >= pages.length) throw new Refusal('invalid', `page: the sample has ${pages.length}, counted from 0`);
   return pages[page];
 }

@@ -1,7 +1,7 @@
 // Guards each request, finds its route, and words whatever goes wrong as JSON.
 import { createServer, type IncomingMessage, type Server, type ServerResponse, STATUS_CODES } from 'node:http';
 import { type Duplex, pipeline, Readable } from 'node:stream';
-import { codeOf, messageOf, RunError, TaskError } from '../errors.js';
+import { codeOf, messageOf, RunError, TaskError, UsageError } from '../errors.js';
 import { Refusal } from '../jobs/refusal.js';
 import type { Logger } from '../logger.js';
 import { checkHost, checkSameSite, SECURITY_HEADERS } from './guards.js';
@@ -79,6 +79,7 @@ function answerTo(error: unknown, logger: Logger): ApiResponse {
   }
   if (error instanceof Refusal) return json({ error: { code: error.code, message } }, REFUSAL_STATUSES[error.code]);
   if (error instanceof TaskError) return json({ error: { code: 'bad-task', message, problems: error.problems } }, 400);
+  if (error instanceof UsageError) return json({ error: { code: 'invalid', message } }, 400);
   if (error instanceof RunError) return json({ error: { code: 'unavailable', message } }, 503);
   logger.error({ stack: error instanceof Error ? error.stack : undefined }, `a request failed: ${message}`);
   return json({ error: { code: 'internal', message: "the request failed; the server's log has the cause" } }, 500);

@@ -2,7 +2,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { distFile } from '../entries.js';
 import { Refusal } from '../jobs/refusal.js';
-import { type ApiRoute, json } from './route.js';
+import { type ApiRoute, api } from './route.js';
 
 export interface ManualPage {
   name: string;
@@ -13,21 +13,16 @@ const read = (file: string): string => readFileSync(distFile(`../${file}`), 'utf
 
 export function manualRoutes(): ApiRoute[] {
   return [
-    { method: 'GET', path: '/api/schema', handle: () => json(JSON.parse(read('docs/task.schema.json'))) },
-    { method: 'GET', path: '/api/manual', handle: () => json({ pages: listPages() }) },
-    {
-      method: 'GET',
-      path: '/api/manual/:page',
-      handle({ params }) {
-        const name = pageNames().find((known) => known === params.page);
-        if (!name) throw new Refusal('not-found', `the manual has no page ${params.page}`);
-        return json({ name, markdown: read(`docs/${name}.md`) });
-      },
-    },
+    api('GET', '/schema', () => JSON.parse(read('docs/task.schema.json'))),
+    api('GET', '/manual', () => ({ pages: listPages() })),
+    api('GET', '/manual/:page', ({ params: { page: name } }) => {
+      if (!manualPageNames().includes(name)) throw new Refusal('not-found', `the manual has no page ${name}`);
+      return { name, markdown: read(`docs/${name}.md`) };
+    }),
   ];
 }
 
-function pageNames(): string[] {
+export function manualPageNames(): string[] {
   return readdirSync(distFile('../docs')).flatMap((file) => file.match(/^(.*)\.md$/)?.[1] ?? []);
 }
 
@@ -35,7 +30,7 @@ function pageNames(): string[] {
 function listPages(): ManualPage[] {
   const readme = existsSync(distFile('../README.md')) ? read('README.md') : '';
   const placeOf = (name: string): number => readme.lastIndexOf(`(docs/${name}.md)`) + 1 || readme.length;
-  return pageNames()
+  return manualPageNames()
     .sort((a, b) => placeOf(a) - placeOf(b))
     .map((name) => ({ name, title: read(`docs/${name}.md`).match(/^# (.*)/m)?.[1] ?? name }));
 }

@@ -17,7 +17,7 @@ import type { Answer } from './authoring/orders.js';
 import type { Proposal } from './authoring/propose-repair.js';
 import { OrderRunner } from './authoring/run-order.js';
 import { readJson } from './request.js';
-import { type ApiRoute, type Call, json } from './route.js';
+import { type ApiRoute, api, type Call } from './route.js';
 
 const INCIDENTS_SEARCHED = 1000;
 const RUNS_SEARCHED = 10_000;
@@ -72,8 +72,5 @@ export function repairRoutes(master: Master): ApiRoute[] {
     return { run };
   }
 
-  return [
-    { method: 'POST', path: '/api/jobs/:job/propose-repair', handle: async (call) => json(await propose(call)) },
-    { method: 'POST', path: '/api/jobs/:job/repair', handle: async (call) => json(await apply(call)) },
-  ];
+  return [api('POST', '/jobs/:job/propose-repair', propose), api('POST', '/jobs/:job/repair', apply)];
 }

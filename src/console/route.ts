@@ -43,6 +43,11 @@ export function json(value: unknown, status = 200): ApiResponse {
   return { status, headers: { 'content-type': 'application/json; charset=utf-8' }, body: `${JSON.stringify(value)}\n` };
 }
 
+/** A route under `/api`, whose answer is JSON. */
+export function api(method: ApiRoute['method'], path: string, answer: (call: Call) => unknown, status = 200): ApiRoute {
+  return { method, path: `/api${path}`, handle: async (call) => json(await answer(call), status) };
+}
+
 /** The file up to its present length, so that a client can tell whether all of it came. */
 export async function attachment(file: FileHandle, name: string): Promise<ApiResponse> {
   const { size } = await file.stat();

@@ -9,13 +9,13 @@ import { manualRoutes } from './manual-routes.js';
 import { monitorRoutes } from './monitor-routes.js';
 import { pageRoutes } from './page-routes.js';
 import { repairRoutes } from './repair-routes.js';
-import { type ApiResponse, type ApiRoute, json } from './route.js';
+import { type ApiResponse, type ApiRoute, api, json } from './route.js';
 import { runRoutes } from './run-routes.js';
 
 export function consoleRoutes(master: Master, data: JobData): ApiRoute[] {
   return [
     { method: 'GET', path: '/healthz', open: true, handle: () => health(master) },
-    { method: 'GET', path: '/api/version', handle: () => json({ version: VERSION, api: 1 }) },
+    api('GET', '/version', () => ({ version: VERSION, api: 1 })),
     ...jobRoutes(master),
     ...draftRoutes(master),
     ...repairRoutes(master),

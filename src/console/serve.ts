@@ -19,7 +19,7 @@ import type { Logger } from '../logger.js';
 import { startMonitors } from '../monitors/monitors.js';
 import { acquireLock } from '../state/lock.js';
 import type { DataSource } from '../task/common-specs.js';
-import { findAddress, findToken, keepToken, makeToken, publishAddress } from './access.js';
+import { findAddress, findToken, keepToken, makeToken, publishAddress, withdrawAddress } from './access.js';
 import { JobData } from './data/job-data.js';
 import { urlHost } from './guards.js';
 import { createHttpServer } from './http-server.js';
@@ -110,11 +110,11 @@ async function assemble(options: ServeOptions, onClose: (cleanup: Cleanup) => vo
   onClose(() => server.close().closeAllConnections());
   // Only now, or a start that failed would leave a token that was never shown.
   const newToken = knownToken ? undefined : { token, path: keepToken(folder, token) };
-  let withdrawAddress = deployment.standby && findAddress(folder) ? undefined : publishAddress(folder, url);
-  onClose(() => findAddress(folder) === url && withdrawAddress?.());
+  if (!deployment.standby || !findAddress(folder)) publishAddress(folder, url);
+  onClose(() => withdrawAddress(folder, url));
 
   const stopDuties = deployment.whileLeading(() => {
-    withdrawAddress = publishAddress(folder, url);
+    publishAddress(folder, url);
     const stopMonitors = startMonitors({ master, webhook, keepDays: options.keepDays, logger });
     const scheduler = new JobScheduler({ store, runner: master.runner, maxRuns, logger });
     return () => scheduler.close().finally(stopMonitors);

@@ -1,6 +1,5 @@
 // What a user may ask of a job's runs. The Scheduler sees the change in the store, and acts on it.
 
-import { UsageError } from '../errors.js';
 import type { ForgetResult, PageSelection } from '../history/forget.js';
 import type { Run } from './job.js';
 import { lastTaskOf } from './job-rows.js';
@@ -75,7 +74,5 @@ export async function forgetJobPages(master: Master, name: string, pages: PageSe
   const { task } = await lastTaskOf(master, name);
   if (!master.runner.forgetPages)
     throw new Refusal('invalid', "a cluster's job cannot forget pages, since its nodes keep the records");
-  return master.runner.forgetPages(name, { ...task, file: undefined }, pages).catch((error) => {
-    throw error instanceof UsageError ? new Refusal('invalid', error.message) : error;
-  });
+  return master.runner.forgetPages(name, { ...task, file: undefined }, pages);
 }

@@ -31,3 +31,12 @@ export function createDataFolder(path: string): DataFolder {
     throw fileError('create the data folder', path, error);
   }
 }
+
+export function makeFolder(path: string): string {
+  try {
+    mkdirSync(path, { recursive: true });
+    return path;
+  } catch (error) {
+    throw fileError('create', path, error);
+  }
+}

@@ -10,8 +10,10 @@ const HIDDEN = '***';
 const MIN_LENGTH = 8;
 const PATH_AND_QUERY = /(:\/\/[^\s/?]{0,512})(\S*)/g;
 
+export type SecretHider = <Value>(value: Value) => Value;
+
 /** Gives a function that copies JSON with the secrets in its URLs hidden: those of `task`, and any named like one. */
-export function secretHider(task: TaskText, allowed: Allowances): <Value>(value: Value) => Value {
+export function secretHider(task: TaskText, allowed: Allowances): SecretHider {
   const spellings = secretsOf(task, environmentOf(allowed.env))
     .filter((secret) => secret.length >= MIN_LENGTH)
     .flatMap((secret) => [secret, percentEncoded(secret)])

@@ -14,13 +14,16 @@ const name = z
   .string()
   .regex(NAME, 'use up to 64 letters, digits, dots, hyphens and underscores, starting with a letter or digit');
 
-const javaRegex = z.string().superRefine((pattern, context) => {
-  try {
-    new UrlPattern(pattern);
-  } catch (error) {
-    context.addIssue(messageOf(error));
-  }
-});
+/** Text that `check` takes without throwing. */
+export function checkedText(check: (text: string) => unknown): z.ZodString {
+  return z.string().superRefine((text, context) => {
+    try {
+      check(text);
+    } catch (error) {
+      context.addIssue(messageOf(error));
+    }
+  });
+}
 
 const schedule = z.strictObject({
   cron: z.string().trim().max(200),
@@ -31,7 +34,7 @@ const schedule = z.strictObject({
 const edge = z.strictObject({
   job: name,
   mode: z.enum(['serial', 'parallel']).default('serial'),
-  links: javaRegex.optional(),
+  links: checkedText((pattern) => new UrlPattern(pattern)).optional(),
   field: z.string().min(1).optional(),
 });
 
@@ -52,21 +55,24 @@ const pageSelection = z.strictObject({
   run: z.union([z.int().min(1), z.literal('last')]).optional(),
 });
 
-const PROPERTIES = [jobInput, schedule, edge, pageSelection].flatMap(({ shape }) => Object.keys(shape));
-
 /** What is left out stays as it is or, in a new job, takes its default. */
 export type JobInput = z.output<typeof jobInput>;
 
-export const parseJobInput = (body: unknown): JobInput => parse(jobInput, body);
+export const parseJobInput = (body: unknown): JobInput => parseBody(jobInput, body, 'the job');
 
-export const parsePageSelection = (body: unknown): PageSelection => parse(pageSelection, body);
+export const parsePageSelection = (body: unknown): PageSelection => parseBody(pageSelection, body);
 
-function parse<Output>(schema: z.ZodType<Output>, body: unknown): Output {
+export function parseBody<Schema extends z.ZodObject>(
+  schema: Schema,
+  body: unknown,
+  whole = 'the body',
+): z.output<Schema> {
   const parsed = schema.safeParse(body);
   if (parsed.success) return parsed.data;
+  const known = [schema, schedule, edge].flatMap(({ shape }) => Object.keys(shape));
   const faults = parsed.error.issues.map((issue) => {
-    const meant = issue.code === 'unrecognized_keys' && nearestName(issue.keys[0], PROPERTIES);
-    return `${issue.path.join('.') || 'the job'}: ${issue.message}${meant ? `; did you mean "${meant}"?` : ''}`;
+    const meant = issue.code === 'unrecognized_keys' && nearestName(issue.keys[0], known);
+    return `${issue.path.join('.') || whole}: ${issue.message}${meant ? `; did you mean "${meant}"?` : ''}`;
   });
   throw new Refusal('invalid', faults.join('\n'));
 }

@@ -17,15 +17,12 @@ export async function loadJobTask(
 ): Promise<Task> {
   // The loader takes the task's default name from this, and looks for plugins and imports beside it.
   const file = join(sandbox.folder.workspace(job), `${job}.task`);
-  const asTaskError = (problems: Problem[]): TaskError =>
-    new TaskError(
-      secretHider(
-        task,
-        sandbox.allowed,
-      )(problems)
-        .map(withRemedy)
-        .map((problem) => ((problem.file ?? file) === file ? { ...problem, file: job } : problem)),
+  const asTaskError = (problems: Problem[]): TaskError => {
+    const shown = secretHider(task, sandbox.allowed)(problems).map(withRemedy);
+    return new TaskError(
+      shown.map((problem) => ((problem.file ?? file) === file ? { ...problem, file: job } : problem)),
     );
+  };
   const loaded = await parseTask(task.text, {
     file,
     define: task.define,

@@ -71,7 +71,7 @@ export interface Run {
   sitting: number;
   /** The workers of the latest sitting have not all ended. */
   live: boolean;
-  /** Sittings in a row that ended with a worker's death. */
+  /** Sittings that ended with a worker's death, since it began or was last resumed. */
   losses: number;
   /** It took its state from a parallel upstream, and goes on when that one moves. */
   following?: boolean;

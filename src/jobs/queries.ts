@@ -7,7 +7,7 @@ import { nearestName } from '../nearest-name.js';
 import type { Session } from '../sql/driver.js';
 import { sizeOf } from '../state/file-identity.js';
 import { edgesFrom } from './dependencies.js';
-import { secretHider } from './hide-secrets.js';
+import { type SecretHider, secretHider } from './hide-secrets.js';
 import type { Job, Run, RunSummary, TaskText, Worker } from './job.js';
 import type { Master } from './master.js';
 import { Refusal } from './refusal.js';
@@ -50,18 +50,25 @@ export interface RunDetail extends RunView {
 
 export async function requireJob(sql: Session, name: string): Promise<Job> {
   const job = await findJob(sql, name);
-  if (job?.name === name) return job;
-  const meant = nearestName(
-    name,
-    (await allJobs(sql)).map((other) => other.name),
-  );
-  throw new Refusal('not-found', `there is no job ${name}${meant ? `; did you mean ${meant}?` : ''}`);
+  if (job?.name !== name) throw await noSuchJob(sql, name);
+  return job;
 }
 
 export async function requireTask(sql: Session, name: string): Promise<StoredTask> {
+  await requireJob(sql, name);
   const stored = await findTask(sql, name);
-  if (!stored) throw new Refusal('not-found', `there is no job ${name}`);
+  if (!stored) throw await noSuchJob(sql, name);
   return stored;
+}
+
+async function noSuchJob(sql: Session, name: string): Promise<Refusal> {
+  const names = (await allJobs(sql)).map((other) => other.name);
+  const meant = nearestName(name, names);
+  return new Refusal('not-found', `there is no job ${name}${meant ? `; did you mean ${meant}?` : ''}`);
+}
+
+export async function secretHiderOf({ store, sandbox }: Master, name: string): Promise<SecretHider> {
+  return secretHider((await requireTask(store.sql, name)).task, sandbox.allowed);
 }
 
 export async function requireRun(sql: Session, id: number): Promise<Run> {
@@ -97,14 +104,13 @@ export async function showJob({ store, sandbox }: Master, name: string): Promise
 }
 
 export async function showFailed(
-  { store, runner, sandbox }: Master,
+  master: Master,
   name: string,
   offset: number,
   limit: number,
 ): Promise<{ total: number; failed: Failure[] }> {
-  await requireJob(store.sql, name);
-  const hide = secretHider((await requireTask(store.sql, name)).task, sandbox.allowed);
-  const failed = await runner.failedUrls(name);
+  const hide = await secretHiderOf(master, name);
+  const failed = await master.runner.failedUrls(name);
   return { total: failed.length, failed: hide(failed.slice(offset, offset + limit)) };
 }
 

@@ -77,10 +77,8 @@ export class JobScheduler {
   private async unstaffedJobs(pending: Run[]): Promise<string[]> {
     const { store, runner } = this.options;
     const jobs = await Promise.all(pending.filter(({ live }) => !live).map(({ job }) => findJob(store.sql, job)));
-    const names = await Promise.all(
-      jobs.map(async (job) => (job && !(await runner.canStart(job.nodes)) ? job.name : [])),
-    );
-    return names.flat();
+    const names = jobs.map(async (job) => (job && !(await runner.canStart(job.nodes)) ? job.name : []));
+    return (await Promise.all(names)).flat();
   }
 
   private async recover(): Promise<void> {

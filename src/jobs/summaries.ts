@@ -51,16 +51,24 @@ export function mergeSummaries(parts: RunSummary[]): RunSummary {
   };
 }
 
-function mergeCrawls(a: CrawlPart, b: CrawlPart): CrawlPart {
-  const [larger] = [a, b].sort((x, y) => y.fetched + totalOf(y.failed) - x.fetched - totalOf(x.failed));
+/** What the summaries of a crawl and of an extraction both have. */
+function mergeCommon<Part extends CrawlPart | ExtractTotals>(a: Part, b: Part): Part {
   return {
     ...addCounts(a, b),
     ending: a.ending === 'finished' ? b.ending : a.ending,
     resumed: a.resumed || b.resumed,
     seconds: Math.max(a.seconds, b.seconds),
-    queued: Math.max(a.queued, b.queued),
     skipped: addTallies(a.skipped, b.skipped),
     failed: addTallies(a.failed, b.failed),
+    notes: [...new Set([...a.notes, ...b.notes])],
+  };
+}
+
+function mergeCrawls(a: CrawlPart, b: CrawlPart): CrawlPart {
+  const [larger] = [a, b].sort((x, y) => y.fetched + totalOf(y.failed) - x.fetched - totalOf(x.failed));
+  return {
+    ...mergeCommon(a, b),
+    queued: Math.max(a.queued, b.queued),
     statuses: addCounts(a.statuses, b.statuses),
     latency: addLists(a.latency, b.latency),
     rules: pairUp(a.rules, b.rules, addCounts),
@@ -80,7 +88,6 @@ function mergeCrawls(a: CrawlPart, b: CrawlPart): CrawlPart {
     driftFree: a.driftFree && b.driftFree,
     usual: a.usual && b.usual ? { ...addCounts(a.usual, b.usual), seconds: a.usual.seconds } : undefined,
     locations: [...new Set([...a.locations, ...b.locations])],
-    notes: [...new Set([...a.notes, ...b.notes])],
   };
 }
 
@@ -91,16 +98,10 @@ function mergeHosts(a: HostHealth, b: HostHealth): HostHealth {
 
 function mergeExtracts(a: ExtractTotals, b: ExtractTotals): ExtractTotals {
   return {
-    ...addCounts(a, b),
-    ending: a.ending === 'finished' ? b.ending : a.ending,
-    resumed: a.resumed || b.resumed,
-    seconds: Math.max(a.seconds, b.seconds),
+    ...mergeCommon(a, b),
     rules: pairUp(a.rules, b.rules, mergeYields),
     sinks: mergeBy([...a.sinks, ...b.sinks], ({ location }) => location, mergeSinks),
-    skipped: addTallies(a.skipped, b.skipped),
-    failed: addTallies(a.failed, b.failed),
     damage: [...a.damage, ...b.damage],
-    notes: [...new Set([...a.notes, ...b.notes])],
   };
 }
 
@@ -131,7 +132,7 @@ function addCounts<T extends object>(a: T, b: T): T {
   return sum;
 }
 
-function addTallies<Reason extends string>(a: Tally<Reason>, b: Tally<Reason>): Tally<Reason> {
+function addTallies(a: Tally<string>, b: Tally<string>): Tally<string> {
   const sum = { ...a };
   mergeTallies(sum, b);
   return sum;

@@ -13,7 +13,6 @@ export interface VersionView extends Omit<TaskVersion, 'task'>, Omit<TaskText, '
 }
 
 export async function listVersions({ store: { sql } }: Master, name: string): Promise<VersionView[]> {
-  await requireJob(sql, name);
   const { salt } = await requireTask(sql, name);
   return (await versionsOf(sql, name)).map(({ task, ...version }) => {
     const { text, define } = maskSecrets(task, salt);

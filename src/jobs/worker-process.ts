@@ -1,10 +1,11 @@
 // Starts one worker as a child process on this machine, and passes its messages on.
+
 import { type ChildProcess, fork } from 'node:child_process';
-import { mkdirSync } from 'node:fs';
 import type { Load } from '../cluster/node-status.js';
 import type { ClusterSettings } from '../cluster/settings.js';
 import { distFile } from '../entries.js';
-import { fileError, messageOf } from '../errors.js';
+import { messageOf } from '../errors.js';
+import { makeFolder } from './data-folder.js';
 import { secretHider } from './hide-secrets.js';
 import type { Reply, RunHandle, WorkerMessage, WorkOrder } from './runner.js';
 import { type Allowances, environmentOf, type SandboxPolicy } from './sandbox.js';
@@ -72,13 +73,8 @@ export function startWorker(
 }
 
 function spawnIn(workspace: string): ChildProcess {
-  try {
-    mkdirSync(workspace, { recursive: true });
-  } catch (error) {
-    throw fileError('create', workspace, error);
-  }
   return fork(distFile('cli/launch.cjs'), {
-    cwd: workspace,
+    cwd: makeFolder(workspace),
     env: environmentOf(['*']),
     execArgv: [],
     stdio: ['ignore', 'ignore', 'pipe', 'ipc'],

@@ -1,5 +1,5 @@
 // Each subject's latest reading, and its earlier ones.
-import { bodies } from '../jobs/store/store.js';
+import { bodies, selectIds } from '../jobs/store/store.js';
 import type { Session } from '../sql/driver.js';
 import { putRow } from '../sql/write-rows.js';
 import type { Health, Monitor, Reading, Subject } from './reading.js';
@@ -53,12 +53,10 @@ export async function historyOf<M extends Monitor>(
   name: string,
   since: number,
 ): Promise<Reading<M>[]> {
-  const rows = await sql.all<{ id: number }>(
-    'SELECT id FROM ce_readings WHERE monitor = ? AND subject = ? AND taken_at >= ? ORDER BY taken_at DESC, id DESC',
-    [monitor, keyOf(name), since],
-  );
-  const stride = Math.ceil(rows.length / MAX_POINTS);
-  const ids = rows.filter((_, index) => index % stride === 0).map(({ id }) => id);
+  const source = 'ce_readings WHERE monitor = ? AND subject = ? AND taken_at >= ? ORDER BY taken_at DESC, id DESC';
+  const all = await selectIds(sql, source, [monitor, keyOf(name), since]);
+  const stride = Math.ceil(all.length / MAX_POINTS);
+  const ids = all.filter((_, index) => index % stride === 0);
   if (ids.length === 0) return [];
   return bodies(sql, `SELECT body FROM ce_readings WHERE id IN (${ids.map(() => '?')}) ORDER BY taken_at, id`, ids);
 }

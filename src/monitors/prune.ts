@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { JobStore } from '../jobs/store/store.js';
+import { deleteIn, type JobStore, selectIds } from '../jobs/store/store.js';
 import type { Session } from '../sql/driver.js';
 
 /** Rows to a transaction, so that a first pruning does not hold up the runs. */
@@ -17,27 +17,16 @@ export async function prune(store: JobStore, cutoff: number, signal: AbortSignal
 }
 
 async function pruneRuns(sql: Session, cutoff: number): Promise<number> {
-  const ids = await someIds(
-    sql,
-    'ce_runs r WHERE created_at < ? AND pending = 0 AND id < (SELECT last_run FROM ce_jobs j WHERE j.name = r.job)',
-    cutoff,
-  );
-  await remove(sql, 'ce_entries WHERE run', ids);
-  await remove(sql, 'ce_workers WHERE run', ids);
-  await remove(sql, 'ce_runs WHERE id', ids);
+  const old = 'created_at < ? AND pending = 0 AND id < (SELECT last_run FROM ce_jobs j WHERE j.name = r.job)';
+  const ids = await selectIds(sql, `ce_runs r WHERE ${old} LIMIT ${BATCH}`, [cutoff]);
+  await deleteIn(sql, 'ce_entries WHERE run', ids);
+  await deleteIn(sql, 'ce_workers WHERE run', ids);
+  await deleteIn(sql, 'ce_runs WHERE id', ids);
   return ids.length;
 }
 
 async function pruneReadings(sql: Session, cutoff: number): Promise<number> {
-  const ids = await someIds(sql, 'ce_readings WHERE taken_at < ?', cutoff);
-  await remove(sql, 'ce_readings WHERE id', ids);
+  const ids = await selectIds(sql, `ce_readings WHERE taken_at < ? LIMIT ${BATCH}`, [cutoff]);
+  await deleteIn(sql, 'ce_readings WHERE id', ids);
   return ids.length;
-}
-
-async function someIds(sql: Session, source: string, cutoff: number): Promise<number[]> {
-  return (await sql.all<{ id: number }>(`SELECT id FROM ${source} LIMIT ${BATCH}`, [cutoff])).map(({ id }) => id);
-}
-
-async function remove(sql: Session, target: string, ids: number[]): Promise<void> {
-  if (ids.length > 0) await sql.run(`DELETE FROM ${target} IN (${ids.map(() => '?')})`, ids);
 }

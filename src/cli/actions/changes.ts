@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
+import type { ChangeListing } from '../../console/data-routes.js';
 import { changes } from '../../crawl/watch/read-changes.js';
 import { readIsoDate } from '../../dates/iso.js';
 import { openTimeZone } from '../../dates/time-zone.js';
@@ -9,18 +10,17 @@ import type { Change } from '../../history/watched-rows.js';
 import type { JobDetail } from '../../jobs/queries.js';
 import { loadTask } from '../../task/load.js';
 import { parseDuration } from '../../time.js';
+import type { ServerOptions } from '../job/client.js';
 import { changeLines } from '../lines/changes.js';
 import { changeCountLine } from '../lines/crawl-summary.js';
 import type { DefineOptions } from '../options/common.js';
 import { stateDirFor } from '../state-dir.js';
 import { print, printError } from '../terminal.js';
 
-interface Options extends DefineOptions {
+interface Options extends DefineOptions, ServerOptions {
   since?: string;
   json?: boolean;
   job?: boolean;
-  server?: string;
-  dataDir: string;
 }
 
 interface Found {
@@ -28,12 +28,6 @@ interface Found {
   since?: Date;
   /** Why there can be none. */
   none?: string;
-}
-
-interface ChangePage {
-  changes?: (Change & { page?: string })[];
-  reading?: object;
-  failure?: string;
 }
 
 const PAGE_SIZE = 1000;
@@ -62,20 +56,20 @@ async function changesOfTask(file: string, { define, since: when }: Options): Pr
 }
 
 async function changesOfJob(name: string, options: Options): Promise<Found> {
-  const api = (await import('../job/client.js')).connect(options);
-  const path = `/jobs/${encodeURIComponent(name)}`;
+  const { connect, pathOf } = await import('../job/client.js');
+  const api = connect(options);
+  const path = pathOf(name);
   const { lastRun, schedule } = await api<JobDetail>('GET', path);
   const since = options.since === undefined ? undefined : momentOf(options.since.trim(), schedule?.timeZone);
   const from = since ?? new Date(lastRun?.startedAt ?? Date.now());
   async function* all(): AsyncGenerator<Change> {
     for (let offset = 0; ; ) {
       const query = { where: `at>=${from.toISOString()}`, order: 'asc', offset: `${offset}`, limit: `${PAGE_SIZE}` };
-      const answer = await api<ChangePage>('GET', `${path}/changes?${new URLSearchParams(query)}`);
+      const answer = await api<ChangeListing>('GET', `${path}/changes?${new URLSearchParams(query)}`);
       if (answer.failure) throw new RunError(answer.failure);
       if (answer.reading) continue;
-      const { changes: found = [] } = answer;
-      for (const { page: _, ...change } of found) yield change;
-      if (found.length < PAGE_SIZE) return;
+      for (const { page: _, ...change } of answer.changes) yield change;
+      if (answer.changes.length < PAGE_SIZE) return;
       offset += PAGE_SIZE;
     }
   }

@@ -53,7 +53,7 @@ export async function runCrawls(files: string[], options: Options): Promise<void
     else if (options.acceptDrift) acceptDrift(reportDir, extract ? ['crawl', 'extract'] : ['crawl']);
     const status =
       earlier ??
-      (await runOne(start, task, await openReporter(options), {
+      (await runOne(start, task, openReporter(options), {
         extract,
         fresh,
         recheck: options.recheck,

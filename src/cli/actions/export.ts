@@ -10,17 +10,16 @@ import type { SinkSpec } from '../../task/extract-task.js';
 import { loadTask, parseTask } from '../../task/load.js';
 import { suggest } from '../../task/wording.js';
 import { interruptSignal } from '../interrupt.js';
+import type { ServerOptions } from '../job/client.js';
 import { sinkLines } from '../lines/extract-summary.js';
 import type { DefineOptions } from '../options/common.js';
 import { openReporter } from '../reporter.js';
 import { printResult, rowStream } from '../results.js';
 import { counted, EXIT, printError } from '../terminal.js';
 
-interface Options extends DefineOptions {
+interface Options extends DefineOptions, ServerOptions {
   table?: string;
   job?: boolean;
-  server?: string;
-  dataDir: string;
 }
 
 interface Origin {
@@ -33,7 +32,7 @@ export async function runExport(from: string, destination: string, options: Opti
   const { table } = options;
   const to = await sinkOf(destination, options);
   const { stored, s3, release } = await (options.job ? rowsOfJob(from, options) : rowsOfTask(from, to, options));
-  const reporter = await openReporter({ logLevel: 'warn' });
+  const reporter = openReporter({ logLevel: 'warn' });
   try {
     if (table !== undefined && !stored.tables.has(table))
       throw new UsageError(`there is no table "${table}"; ${suggest(table, [...stored.tables.keys()])}`);
@@ -88,10 +87,8 @@ async function rowsOfTask(file: string, to: SinkSpec, { define }: Options): Prom
 
 async function rowsOfJob(job: string, options: Options): Promise<Origin> {
   const query = options.table === undefined ? '' : `?table=${encodeURIComponent(options.table)}`;
-  const body = await (await import('../job/client.js')).openStream(
-    options,
-    `/jobs/${encodeURIComponent(job)}/export${query}`,
-  );
+  const { openStream, pathOf } = await import('../job/client.js');
+  const body = await openStream(options, `${pathOf(job)}/export${query}`);
   return { stored: await receiveRows(body), release: () => body.on('error', () => {}).destroy() };
 }
 

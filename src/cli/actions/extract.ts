@@ -21,7 +21,7 @@ export async function runExtract(taskFile: string, archives: string[], options: 
   const task = await loadTask(taskFile, { define: options.define });
   if (options.acceptDrift) acceptDrift(reportDirOf(task), ['extract']);
   if (options.logFile) refuseOverwriting(task, { archives, logFile: options.logFile });
-  const reporter = await openReporter(options);
+  const reporter = openReporter(options);
   const { output, threads, fresh } = options;
   // Rows printed on the terminal would be mixed up with the live line.
   const sinks = task.extract?.sinks ?? [];

@@ -21,7 +21,7 @@ export async function runInit(url: string, { output, force, pages, delay }: Opti
   const file = output === undefined || prints ? `${nameForSite(url)}.yaml` : output;
   if (/\.(?:xml|json)$/i.test(file)) throw new UsageError(`init writes YAML; give ${file} a name that ends in .yaml`);
   if (!prints && !force && existsSync(file)) throw inTheWay(file);
-  const reporter = await openReporter({ logLevel: 'error' });
+  const reporter = openReporter({ logLevel: 'error' });
   const task = await initTask(url, {
     name: defaultName(file),
     maxPages: pages,

@@ -13,7 +13,7 @@ import { counted, EXIT, printError } from '../terminal.js';
 import { type Api, pathOf, Refused } from './client.js';
 import { type AddOptions, jobBody } from './job-body.js';
 import { jobLines, jobTable, logLine, runLines, runTable } from './views.js';
-import { waitUntilInactive } from './wait.js';
+import { followRun } from './wait.js';
 
 interface Options extends AddOptions, ForgetFlags {
   urls?: string[];
@@ -110,7 +110,7 @@ function starter(control: Control): Action {
     const news = `Run ${queued.id} of ${name} is queued${queued.sitting > 0 ? ', to resume where it left off' : ''}.`;
     if (!options.wait) return output(queued, news);
     printError(`${news} Ctrl-C ends only the waiting.`);
-    const run = await waitUntilInactive(api, queued.id);
+    const run = await followRun(api, queued.id);
     output(run, ...runLines(run));
     if (run.state !== 'FINISHED') process.exitCode = EXIT.failed;
   };
@@ -118,7 +118,7 @@ function starter(control: Control): Action {
 
 function halter(control: Control): Action {
   return async (api, name) => {
-    const run = await waitUntilInactive(api, (await api<RunView>('POST', `${pathOf(name)}/${control}`)).id);
+    const run = await followRun(api, (await api<RunView>('POST', `${pathOf(name)}/${control}`)).id);
     const advice = run.state === 'FINISHED' ? '' : ` Resume it with "crawlerengine job resume ${name}".`;
     output(run, `Run ${run.id} of ${name} is ${run.state}.${advice}`);
   };

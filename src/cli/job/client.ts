@@ -1,7 +1,7 @@
 // Finds the server, and calls its API.
 import { resolve } from 'node:path';
 import type { Readable } from 'node:stream';
-import { type Dispatcher, request } from 'undici';
+import { request } from 'undici';
 import { findAddress, findToken } from '../../console/access.js';
 import { codeOf, messageOf, type Problem, RunError, UsageError } from '../../errors.js';
 import { dataFolderAt } from '../../jobs/data-folder.js';
@@ -10,6 +10,8 @@ import { DEFAULT_PORT } from '../options/server.js';
 const PATIENCE_MS = 60_000;
 
 export type Api = <Answer>(method: string, path: string, body?: object) => Promise<Answer>;
+
+type Message = { method: string; body?: string; signal?: AbortSignal };
 
 export const pathOf = (job: string): string => `/jobs/${encodeURIComponent(job)}`;
 
@@ -22,27 +24,23 @@ export class Refused extends UsageError {
   }
 }
 
-type Whereabouts = { server?: string; dataDir: string };
-type Body = Dispatcher.ResponseData['body'];
+export interface ServerOptions {
+  server?: string;
+  dataDir: string;
+}
 
-export function connect(where: Whereabouts): Api {
-  const { origin, call } = find(where);
-  return async (method, path, body) => {
-    const read = async (status: number, answer: Body) => [status, await answer.text()] as const;
-    const signal = AbortSignal.timeout(PATIENCE_MS);
-    return readAnswer(...(await call(path, { method, body: body && JSON.stringify(body), signal }, read)), origin);
-  };
+export function connect(where: ServerOptions): Api {
+  const call = find(where);
+  return (method, path, body) =>
+    call(path, { method, body: body && JSON.stringify(body), signal: AbortSignal.timeout(PATIENCE_MS) });
 }
 
 /** For an answer of any length. */
-export async function openStream(where: Whereabouts, path: string): Promise<Readable> {
-  const { origin, call } = find(where);
-  const read = async (status: number, answer: Body) => [status, status === 200 ? answer : await answer.text()] as const;
-  const [status, answer] = await call(path, { method: 'GET' }, read);
-  return typeof answer === 'string' ? readAnswer(status, answer, origin) : answer;
+export function openStream(where: ServerOptions, path: string): Promise<Readable> {
+  return find(where)(path, { method: 'GET' }, true);
 }
 
-function find({ server, dataDir }: Whereabouts) {
+function find({ server, dataDir }: ServerOptions) {
   const folder = dataFolderAt(resolve(dataDir));
   const local = server && process.env.CRAWLERENGINE_TOKEN ? undefined : findAddress(folder);
   const base = serverUrl(server || local || `127.0.0.1:${DEFAULT_PORT}`);
@@ -52,23 +50,19 @@ function find({ server, dataDir }: Whereabouts) {
   const notFound = `No server is running on ${folder.root}. Start one with "crawlerengine serve", or name one with --data-dir or --server.`;
   if (!server && !local && !token) throw new RunError(notFound);
 
-  async function call<Result>(
-    path: string,
-    message: { method: string; body?: string; signal?: AbortSignal },
-    read: (status: number, answer: Body) => Promise<Result>,
-  ): Promise<Result> {
-    const headers = { 'content-type': 'application/json', ...(token && { authorization: `Bearer ${token}` }) };
-    try {
-      const { statusCode, body } = await request(new URL(`/api${path}`, base), { ...message, headers, reset: true });
-      return await read(statusCode, body);
-    } catch (error) {
-      const cause = codeOf(error) === 'ECONNREFUSED' ? 'nothing listens there' : messageOf(error);
-      throw new Unreachable(
-        `Cannot reach ${base.origin}: ${cause}. ${server ? 'Check the address, and that the server is running.' : notFound}`,
-      );
-    }
-  }
-  return { origin: base.origin, call };
+  const headers = { 'content-type': 'application/json', ...(token && { authorization: `Bearer ${token}` }) };
+  const unreachable = (error: unknown): never => {
+    const cause = codeOf(error) === 'ECONNREFUSED' ? 'nothing listens there' : messageOf(error);
+    throw new Unreachable(
+      `Cannot reach ${base.origin}: ${cause}. ${server ? 'Check the address, and that the server is running.' : notFound}`,
+    );
+  };
+  return async <Answer>(path: string, message: Message, streamed = false): Promise<Answer> => {
+    const url = new URL(`/api${path}`, base);
+    const { statusCode, body } = await request(url, { ...message, headers, reset: true }).catch(unreachable);
+    if (streamed && statusCode === 200) return body as Answer;
+    return readAnswer(statusCode, await body.text().catch(unreachable), base.origin);
+  };
 }
 
 function serverUrl(address: string): URL {

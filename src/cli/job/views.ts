@@ -44,7 +44,6 @@ export function jobLines(job: JobDetail): string[] {
 }
 
 export function runLines(run: RunDetail): string[] {
-  const { crawl, extract } = run.summary ?? {};
   const workers = run.workers.filter(({ sitting }) => sitting === run.sitting);
   return [
     `Run ${run.id} of ${run.job} is ${run.state}${run.reason ? `: ${run.reason}` : '.'}`,
@@ -52,15 +51,19 @@ export function runLines(run: RunDetail): string[] {
     `  Took:      ${durationText(run)}`,
     `  Counts:    ${totalsText(run)}`,
     ...workers.map(({ node, pid, state }) => `  Worker:    ${state} on ${node}, process ${pid}`),
-    ...(crawl?.locations ?? []).map((location) => `  Pages in:  ${location}`),
-    ...(crawl && !run.live
-      ? [...tallyLines('Skipped', crawl.skipped), ...tallyLines('Failed', crawl.failed), ...crawl.notes]
+    ...(run.summary?.crawl?.locations ?? []).map((location) => `  Pages in:  ${location}`),
+    ...(run.live ? [] : summaryLines(run)),
+  ];
+}
+
+function summaryLines({ job, summary: { crawl, extract } = {} }: RunDetail): string[] {
+  return [
+    ...(crawl ? [...tallyLines('Skipped', crawl.skipped), ...tallyLines('Failed', crawl.failed), ...crawl.notes] : []),
+    ...(extract ? extractSummaryLines(extract) : []),
+    ...(crawl?.changes
+      ? [`Changes: ${changeCountLine(crawl.changes)}. See "crawlerengine changes --job ${job}".`]
       : []),
-    ...(extract && !run.live ? extractSummaryLines(extract) : []),
-    ...(crawl?.changes && !run.live
-      ? [`Changes: ${changeCountLine(crawl.changes)}. See "crawlerengine changes --job ${run.job}".`]
-      : []),
-    ...(run.live ? [] : driftLines(crawl?.drift ?? extract?.drift ?? [])),
+    ...driftLines(crawl?.drift ?? extract?.drift ?? []),
   ];
 }
 

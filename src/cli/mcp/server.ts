@@ -25,7 +25,7 @@ interface Options extends AllowOptions, LogOptions {
 export async function serveMcp(options: Options): Promise<void> {
   const { McpServer } = loadPeer<typeof Sdk>('@modelcontextprotocol/server', 'crawlerengine mcp');
   const { serveStdio } = loadPeer<typeof Stdio>('@modelcontextprotocol/server/stdio', 'crawlerengine mcp');
-  const reporter = await openReporter(options);
+  const reporter = openReporter(options);
   const jobServer = new JobServer(options, reporter.logger);
   await jobServer.api();
   const left = Promise.race([once(process.stdin, 'close'), once(interruptSignal(), 'abort')]);

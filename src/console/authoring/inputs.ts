@@ -2,22 +2,16 @@
 import { z } from 'zod';
 import { PICK_TYPES } from '../../authoring/point/picks.js';
 import { RULE_ACTIONS } from '../../authoring/point/write-task.js';
-import { messageOf } from '../../errors.js';
-import { type JobInput, parseJobInput } from '../../jobs/job-input.js';
-import { Refusal } from '../../jobs/refusal.js';
+import { checkedText, type JobInput, parseBody, parseJobInput } from '../../jobs/job-input.js';
 import { parseWebUrl } from '../../task/schema/values.js';
 
 const MAX_SITES = 1000;
 const MAX_SAMPLE_URLS = 12;
 const MAX_PICKS = 50;
 
-const url = z.string().superRefine((text, context) => {
-  try {
-    if (!/^https?:\/\//i.test(text)) throw new Error('give an address that starts with http:// or https://');
-    parseWebUrl(text);
-  } catch (error) {
-    context.addIssue(messageOf(error));
-  }
+const url = checkedText((text) => {
+  if (!/^https?:\/\//i.test(text)) throw new Error('give an address that starts with http:// or https://');
+  parseWebUrl(text);
 });
 const index = z.int().min(0);
 
@@ -60,12 +54,7 @@ export const INPUTS = {
 
 /** The route's own properties, and the job that the others describe. */
 export function parseInput<Schema extends z.ZodObject>(schema: Schema, body: unknown): [z.output<Schema>, JobInput] {
-  const parsed = schema.safeParse(body);
-  if (!parsed.success)
-    throw new Refusal(
-      'invalid',
-      parsed.error.issues.map(({ path, message }) => `${path.join('.') || 'the body'}: ${message}`).join('\n'),
-    );
-  const others = Object.entries(parsed.data).filter(([name]) => !Object.hasOwn(schema.shape, name));
-  return [parsed.data, parseJobInput(Object.fromEntries(others))];
+  const parsed = parseBody(schema, body);
+  const others = Object.entries(parsed).filter(([name]) => !Object.hasOwn(schema.shape, name));
+  return [parsed, parseJobInput(Object.fromEntries(others))];
 }

@@ -1,14 +1,16 @@
 // Fetches and parses as a worker would: in a process of its own, in the job's workspace, without the server's secrets.
 // A page that is slow to parse then holds up nobody.
+
 import { type ChildProcess, fork } from 'node:child_process';
-import { mkdirSync, mkdtempSync, rmdirSync } from 'node:fs';
+import { mkdtempSync, rmdirSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import type { IncomingMessage } from 'node:http';
 import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
-import { fileError, messageOf } from '../../errors.js';
+import { messageOf } from '../../errors.js';
+import { makeFolder } from '../../jobs/data-folder.js';
 import { environmentOf } from '../../jobs/sandbox.js';
 import type { Answer, Order, OrderKind, Result } from './orders.js';
 
@@ -59,12 +61,7 @@ export class OrderRunner {
   }
 
   private enter({ path, saved }: Workspace): () => void {
-    try {
-      mkdirSync(path, { recursive: true });
-    } catch (error) {
-      throw fileError('create', path, error);
-    }
-    this.inUse.push(path);
+    this.inUse.push(makeFolder(path));
     return () => {
       this.inUse.splice(this.inUse.indexOf(path), 1);
       try {

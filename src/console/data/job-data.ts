@@ -1,11 +1,13 @@
 // Keeps the index of each job's rows, and of its changes, as new as they are asked for.
-import { mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
+
+import { readdirSync, rmSync, statSync } from 'node:fs';
 import { mkdtemp, open, rm } from 'node:fs/promises';
 import type { IncomingMessage } from 'node:http';
 import { basename, dirname, join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
-import { fileError, messageOf } from '../../errors.js';
+import { messageOf } from '../../errors.js';
+import { makeFolder } from '../../jobs/data-folder.js';
 import { lastTaskOf, readOptionsOf } from '../../jobs/job-rows.js';
 import type { Master } from '../../jobs/master.js';
 import { Refusal } from '../../jobs/refusal.js';
@@ -72,7 +74,7 @@ export class JobData {
   }
 
   folderOf(job: string): string {
-    return made(join(this.master.sandbox.folder.private, 'index', job));
+    return makeFolder(join(this.master.sandbox.folder.private, 'index', job));
   }
 
   async indexOf(name: string, kind: DataKind, { waitMs, refresh }: Freshness): Promise<IndexState> {
@@ -109,7 +111,7 @@ export class JobData {
   ): Promise<ApiResponse> {
     return this.turns.downloads(async () => {
       if (socket.destroyed) return {};
-      const parent = made(join(this.master.sandbox.folder.private, 'downloads'));
+      const parent = makeFolder(join(this.master.sandbox.folder.private, 'downloads'));
       removeWhere(parent, (path) => statSync(path).mtimeMs < Date.now() - DAY_MS);
       const folder = await mkdtemp(join(parent, 'file-'));
       const process = new DataProcess();
@@ -167,15 +169,6 @@ function fileTimesOf({ extract }: Task, workspace: string): unknown[] {
     const stats = 'path' in holder && statSync(resolve(workspace, holder.path), { throwIfNoEntry: false });
     return stats && [stats.size, stats.mtimeMs];
   });
-}
-
-function made(folder: string): string {
-  try {
-    mkdirSync(folder, { recursive: true });
-    return folder;
-  } catch (error) {
-    throw fileError('create', folder, error);
-  }
 }
 
 /** What a process that was killed has left. */

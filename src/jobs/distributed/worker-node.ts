@@ -7,8 +7,8 @@ import { openLoadMeter, statusOf } from '../../cluster/node-status.js';
 import type { ClusterSettings } from '../../cluster/settings.js';
 import { messageOf, RunError } from '../../errors.js';
 import type { Logger } from '../../logger.js';
-import type { Reply, WorkerMessage, WorkOrder } from '../runner.js';
-import { type Allowances, commonAllowances, type SandboxPolicy } from '../sandbox.js';
+import type { Reply, WorkerMessage } from '../runner.js';
+import { commonAllowances, type SandboxPolicy } from '../sandbox.js';
 import { startWorker, type WorkerProcess } from '../worker-process.js';
 import { MASTER_QUEUE, queueOf, type ToMaster, type ToNode } from './messages.js';
 
@@ -23,6 +23,8 @@ export interface NodeOptions {
   sandbox: SandboxPolicy;
   logger: Logger;
 }
+
+type StartRequest = Extract<ToNode, { type: 'start' }>;
 
 interface NodeWorker {
   job: string;
@@ -101,10 +103,11 @@ export class ClusterNode {
     this.heardAt = performance.now();
     if (message.type === 'reply') this.awaited.get(message.id)?.(message.reply);
     else if (message.type === 'halt') void this.halt(this.workers.get(message.worker));
-    else if (!this.workers.has(message.worker)) this.begin(message.worker, message.order, message.allowed);
+    else if (!this.workers.has(message.worker)) this.begin(message);
   }
 
-  private begin(worker: string, order: WorkOrder, allowed: Allowances): void {
+  private begin(request: StartRequest): void {
+    const { worker, order } = request;
     // A worker of an earlier sitting has the state folder that this one needs.
     const earlier = [...this.workers.values()]
       .filter(({ job }) => job === order.job)
@@ -113,24 +116,19 @@ export class ClusterNode {
       job: order.job,
       halted: this.leaving,
       ended: Promise.all(earlier)
-        .then(() => this.work(worker, running, order, allowed))
+        .then(() => this.work(worker, running, request))
         .catch((error) => this.ask(worker, { type: 'ended', outcome: { ending: 'failed', reason: messageOf(error) } }))
         .then(() => void this.workers.delete(worker)),
     };
     this.workers.set(worker, running);
   }
 
-  private async work(
-    worker: string,
-    running: NodeWorker,
-    order: WorkOrder,
-    mastersAllowances: Allowances,
-  ): Promise<void> {
+  private async work(worker: string, running: NodeWorker, { order, allowed: byMaster }: StartRequest): Promise<void> {
     const { cluster, sandbox, logger } = this.options;
     if (running.halted) return void (await this.ask(worker, { type: 'ended', outcome: { ending: 'interrupted' } }));
     const facts = { job: order.job, run: order.run };
     logger.info(facts, `working on run ${order.run} of ${order.job}`);
-    const allowed = commonAllowances(sandbox.allowed, mastersAllowances);
+    const allowed = commonAllowances(sandbox.allowed, byMaster);
     const tell = (message: WorkerMessage): Promise<Reply> => this.relay(worker, running, message);
     running.process = startWorker(order, { folder: sandbox.folder, allowed }, tell, { cluster, name: this.name });
     await running.process.ended;

@@ -1,7 +1,7 @@
 // What is kept beside a run: its log, samples of its progress and records, and its summary. Each is bounded.
 import type { Session } from '../../sql/driver.js';
 import type { LogLine, Progress, RunSummary, SampleRecord } from '../job.js';
-import { insertAll } from './store.js';
+import { deleteIn, insertAll, selectIds } from './store.js';
 
 const MAX_LOG_LINES = 2000;
 const MAX_SAMPLES = 240;
@@ -50,10 +50,8 @@ export async function addSample(sql: Session, run: number, sample: Sample): Prom
   await add(sql, run, 'sample', [sample]);
   const ids = await idsOf(sql, run, 'sample');
   if (ids.length <= MAX_SAMPLES) return false;
-  await remove(
-    sql,
-    ids.filter((_, index) => index % 2 === 1),
-  );
+  const everyOther = ids.filter((_, index) => index % 2 === 1);
+  await remove(sql, everyOther);
   return true;
 }
 
@@ -74,14 +72,8 @@ function add(sql: Session, run: number, kind: keyof Entries, entries: object[]):
   );
 }
 
-async function idsOf(sql: Session, run: number, kind: keyof Entries): Promise<number[]> {
-  const rows = await sql.all<{ id: number }>('SELECT id FROM ce_entries WHERE run = ? AND kind = ? ORDER BY id', [
-    run,
-    kind,
-  ]);
-  return rows.map(({ id }) => id);
+function idsOf(sql: Session, run: number, kind: keyof Entries): Promise<number[]> {
+  return selectIds(sql, 'ce_entries WHERE run = ? AND kind = ? ORDER BY id', [run, kind]);
 }
 
-async function remove(sql: Session, ids: number[]): Promise<void> {
-  if (ids.length > 0) await sql.run(`DELETE FROM ce_entries WHERE id IN (${ids.map(() => '?')})`, ids);
-}
+const remove = (sql: Session, ids: number[]): Promise<void> => deleteIn(sql, 'ce_entries WHERE id', ids);

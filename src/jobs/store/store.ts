@@ -92,3 +92,13 @@ export async function insertAll(sql: Session, target: string, rows: SqlValue[][]
     await sql.run(`INSERT INTO ${target} VALUES ${part.map((row) => `(${row.map(() => '?')})`)}`, part.flat());
   }
 }
+
+/** `source` is a table with its conditions. */
+export async function selectIds(sql: Session, source: string, params: SqlValue[]): Promise<number[]> {
+  return (await sql.all<{ id: number }>(`SELECT id FROM ${source}`, params)).map(({ id }) => id);
+}
+
+/** `target` is such as `ce_runs WHERE id`. */
+export async function deleteIn(sql: Session, target: string, ids: number[]): Promise<void> {
+  if (ids.length > 0) await sql.run(`DELETE FROM ${target} IN (${ids.map(() => '?')})`, ids);
+}
