@@ -1,5 +1,4 @@
 // What keeps the nodes of one run out of each other's files.
-
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { format, join, parse } from 'node:path';
 import { isS3Url } from '../http/s3/address.js';

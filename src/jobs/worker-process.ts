@@ -1,5 +1,4 @@
 // Starts one worker as a child process on this machine, and passes its messages on.
-
 import { type ChildProcess, fork } from 'node:child_process';
 import type { Load } from '../cluster/node-status.js';
 import type { ClusterSettings } from '../cluster/settings.js';

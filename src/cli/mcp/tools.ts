@@ -1,5 +1,4 @@
 // What an agent can ask for. Each tool is a few calls of the API.
-
 import { z } from 'zod';
 import type { Trial } from '../../authoring/try-page.js';
 import type { ChangeListing, Listing, RowListing } from '../../console/data-routes.js';

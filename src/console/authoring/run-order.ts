@@ -1,6 +1,5 @@
 // Fetches and parses as a worker would: in a process of its own, in the job's workspace, without the server's secrets.
 // A page that is slow to parse then holds up nobody.
-
 import { type ChildProcess, fork } from 'node:child_process';
 import { mkdtempSync, rmdirSync } from 'node:fs';
 import { rm } from 'node:fs/promises';

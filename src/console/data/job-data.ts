@@ -1,5 +1,4 @@
 // Keeps the index of each job's rows, and of its changes, as new as they are asked for.
-
 import { readdirSync, rmSync, statSync } from 'node:fs';
 import { mkdtemp, open, rm } from 'node:fs/promises';
 import type { IncomingMessage } from 'node:http';

@@ -68,6 +68,22 @@ function errorOf({ status }: Response, { error }: { error: ApiError }): ApiError
   return new ApiError(status, error.code, error.message, error.problems);
 }
 
+/** Requests of which only the latest counts. */
+export class LatestRequest {
+  private controller?: AbortController;
+
+  /** Aborts the one before. */
+  begin(): AbortSignal {
+    this.abort();
+    this.controller = new AbortController();
+    return this.controller.signal;
+  }
+
+  abort(): void {
+    this.controller?.abort();
+  }
+}
+
 export const get = <Answer>(route: string): Promise<Answer> => send('GET', route);
 
 export const getJobs = async (): Promise<JobView[]> => (await get<{ jobs: JobView[] }>('/jobs')).jobs;

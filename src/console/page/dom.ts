@@ -6,7 +6,7 @@ export type Child = Node | string | number | false | null | undefined | Child[];
 const HANDLERS = ['onclick', 'oninput', 'onchange', 'onsubmit'] as const;
 
 type Handlers = Partial<Record<(typeof HANDLERS)[number], (event: Event) => void>>;
-type Attributes = Handlers & Record<string, string | number | boolean | undefined | ((event: Event) => void)>;
+export type Attributes = Handlers & Record<string, string | number | boolean | undefined | ((event: Event) => void)>;
 
 export function h<Tag extends keyof HTMLElementTagNameMap>(
   tag: Tag,

@@ -47,8 +47,6 @@ export function relative(time: number): string {
   return RELATIVE.format(Math.round(away / DAY), 'day');
 }
 
-export const sumOf = (values: number[]): number => values.reduce((sum, value) => sum + value, 0);
-
 /** With its escapes read, so that a Chinese path can be. */
 export function readableUrl(url: string): string {
   try {

@@ -15,8 +15,7 @@ export function askToLogIn(): Promise<boolean> {
 function ask(answer: (loggedIn: boolean) => void): void {
   const token = h('input', { type: 'password', autocomplete: 'current-password', required: true });
   const refusal = h('p', { class: 'bad', role: 'alert' });
-  const onsubmit = async (event: Event): Promise<void> => {
-    event.preventDefault();
+  const onsubmit = async (): Promise<void> => {
     const body = new URLSearchParams({ token: token.value });
     const response = await fetch('/login', { method: 'POST', body }).catch(() => undefined);
     if (!response?.ok) return update(refusal, t(response ? 'That is not the token.' : 'The server does not answer.'));

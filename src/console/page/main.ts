@@ -1,7 +1,7 @@
 // The page's entry: the bar at the top, and which view each address shows.
 import { type Child, h, update } from './dom.js';
 import { hasUnsavedWork, notFound, refresh, region, show, type View } from './live.js';
-import { icon } from './parts/icons.js';
+import { iconButton } from './parts/inputs.js';
 import { prefer, preferred } from './preferences.js';
 import { editorView } from './views/editor.js';
 import { incidentsView } from './views/incidents.js';
@@ -56,8 +56,6 @@ function address(): string[] {
 function topBar([section = '']: string[]): Child {
   const link = (href: string, label: string, ...sections: string[]): Child =>
     h('a', { href, 'aria-current': sections.includes(section) && 'page' }, label);
-  const tool = (name: 'theme' | 'logout', label: string, onclick?: () => void): Child =>
-    h('button', { class: 'quiet', title: label, 'aria-label': label, onclick }, icon(name));
   return [
     h('button', { class: 'skip', onclick: () => region('view').focus() }, t('Skip to the content')),
     h('a', { class: 'brand', href: '#/' }, h('img', { src: '/page/icon.svg', alt: '' }), 'CrawlerEngine'),
@@ -78,8 +76,8 @@ function topBar([section = '']: string[]): Child {
         { class: 'quiet', lang: inChinese ? 'en' : 'zh', onclick: switchLanguage },
         inChinese ? 'English' : '中文',
       ),
-      tool('theme', t('Switch between light and dark'), switchTheme),
-      h('form', { method: 'post', action: '/logout' }, tool('logout', t('Log out'))),
+      iconButton('Switch between light and dark', 'theme', switchTheme),
+      h('form', { method: 'post', action: '/logout' }, iconButton('Log out', 'logout')),
     ),
   ];
 }
@@ -123,6 +121,10 @@ addEventListener(
   },
   { capture: true },
 );
+// A form with a handler is sent by that handler, and not by the browser.
+addEventListener('submit', (event) => (event.target as HTMLFormElement).onsubmit && event.preventDefault(), {
+  capture: true,
+});
 document.addEventListener('visibilitychange', () => document.hidden || refresh());
 
 document.documentElement.lang = LOCALE;

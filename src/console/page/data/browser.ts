@@ -1,6 +1,6 @@
 // What is selected of a job's rows or changes, and the page of them that the server last gave.
 import type { Listing } from '../../data-routes.js';
-import { failureOf, path, send } from '../api.js';
+import { failureOf, LatestRequest, path, send } from '../api.js';
 import { redraw } from '../live.js';
 
 export const PAGE_SIZE = 50;
@@ -13,7 +13,7 @@ export class DataBrowser<Answer extends Listing = Listing> {
   /** The listing is of an earlier selection. */
   busy = false;
   isAsking = false;
-  private asking?: AbortController;
+  private readonly asking = new LatestRequest();
 
   constructor(
     readonly job: string,
@@ -52,17 +52,11 @@ export class DataBrowser<Answer extends Listing = Listing> {
   }
 
   async fetch(more: { wait: number; refresh?: boolean }): Promise<void> {
-    this.leave();
-    const asking = new AbortController();
-    this.asking = asking;
+    const signal = this.asking.begin();
     this.isAsking = true;
-    const answer = await send<Answer>(
-      'GET',
-      this.route('', { ...more, limit: PAGE_SIZE }),
-      undefined,
-      asking.signal,
-    ).catch((error: Error) => error);
-    if (asking.signal.aborted) return;
+    const route = this.route('', { ...more, limit: PAGE_SIZE });
+    const answer = await send<Answer>('GET', route, undefined, signal).catch((error: Error) => error);
+    if (signal.aborted) return;
     this.busy = this.isAsking = false;
     this.failure = answer instanceof Error ? failureOf(answer).failure : answer.failure;
     if (!(answer instanceof Error)) this.listing = answer;
@@ -73,6 +67,6 @@ export class DataBrowser<Answer extends Listing = Listing> {
   }
 
   leave(): void {
-    this.asking?.abort();
+    this.asking.abort();
   }
 }

@@ -3,9 +3,10 @@ import { createTable, functionalUpdate, getCoreRowModel, type Table } from '@tan
 import type { RowListing } from '../../data-routes.js';
 import { type Child, h, typedIn } from '../dom.js';
 import { count } from '../format.js';
-import { type IconName, icon } from '../parts/icons.js';
+import { icon } from '../parts/icons.js';
+import { checkbox, iconButton, type Option, select } from '../parts/inputs.js';
 import { type TableColumn, table } from '../parts/layout.js';
-import { type Phrase, t } from '../words.js';
+import { t } from '../words.js';
 import { type DataBrowser, PAGE_SIZE } from './browser.js';
 import { foundValue, textOf } from './text.js';
 
@@ -106,13 +107,12 @@ export function sortChooser(grid: Grid): Child {
   const [now] = grid.getState().sorting;
   const choices = grid.getAllLeafColumns().flatMap(({ id }) => [false, true].map((desc) => ({ id, desc })));
   const onchange = (event: Event): void => grid.setSorting(choices.filter((_, at) => String(at) === typedIn(event)));
-  return h(
-    'select',
+  const options = choices.map(({ id, desc }, at): Option => [at, `${id} ${desc ? '↓' : '↑'}`]);
+  const chosen = choices.findIndex(({ id, desc }) => now?.id === id && now.desc === desc);
+  return select(
     { class: 'on-phone', 'aria-label': t('Sort by'), onchange },
-    h('option', { value: '' }, t('As stored')),
-    choices.map(({ id, desc }, at) =>
-      h('option', { value: at, selected: now?.id === id && now.desc === desc }, `${id} ${desc ? '↓' : '↑'}`),
-    ),
+    [['', t('As stored')], ...options],
+    chosen,
   );
 }
 
@@ -120,33 +120,21 @@ export function fieldChooser(grid: Grid): Child {
   const isLast = grid.getVisibleLeafColumns().length === 1;
   return grid.getAllLeafColumns().map((column) => {
     const checked = column.getIsVisible();
-    const box = h('input', {
-      type: 'checkbox',
-      checked,
-      disabled: checked && isLast,
-      onchange: () => column.toggleVisibility(),
-    });
-    return h('label', { class: 'check', 'data-key': column.id }, box, column.id);
+    return checkbox(column.id, checked, () => column.toggleVisibility(), checked && isLast);
   });
 }
 
 export function pager(grid: Grid): Child {
-  const step = (label: Phrase, shape: IconName, can: boolean, go: () => void): Child => {
-    const attributes = { 'aria-label': t(label), title: t(label), 'aria-disabled': String(!can) };
-    return h('button', { class: 'quiet', ...attributes, onclick: () => can && go() }, icon(shape));
-  };
   const [back, on] = [grid.getCanPreviousPage(), grid.getCanNextPage()];
+  if (!back && !on) return undefined;
   const part = count(grid.getState().pagination.pageIndex + 1);
-  return (
-    (back || on) &&
-    h(
-      'nav',
-      { class: 'pager' },
-      step('First page', 'first', back, grid.firstPage),
-      step('Previous page', 'previous', back, grid.previousPage),
-      h('span', {}, t('{part} of {count}', { part, count: grid.getPageCount() })),
-      step('Next page', 'next', on, grid.nextPage),
-      step('Last page', 'last', on, grid.lastPage),
-    )
+  return h(
+    'nav',
+    { class: 'pager' },
+    iconButton('First page', 'first', grid.firstPage, back),
+    iconButton('Previous page', 'previous', grid.previousPage, back),
+    h('span', {}, t('{part} of {count}', { part, count: grid.getPageCount() })),
+    iconButton('Next page', 'next', grid.nextPage, on),
+    iconButton('Last page', 'last', grid.lastPage, on),
   );
 }

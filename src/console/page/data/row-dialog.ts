@@ -1,18 +1,17 @@
 // One row, whole, beside the archived page that it came from.
 import type { InertPage } from '../../../authoring/point/inert-page.js';
 import type { PageAnswer } from '../../data-routes.js';
-import { failureOf, path, send } from '../api.js';
-import { type Child, h, update } from '../dom.js';
+import { failureOf, LatestRequest, path, send } from '../api.js';
+import { h, update } from '../dom.js';
 import { exactMoment, readableUrl } from '../format.js';
-import { type IconName, icon } from '../parts/icons.js';
+import { TONES } from '../parts/chart.js';
+import { checkbox, iconButton } from '../parts/inputs.js';
 import { empty, note, urlText, waiting } from '../parts/layout.js';
 import { fieldValue } from '../parts/rows.js';
 import { PageFrame } from '../point/page-frame.js';
-import { type Phrase, t } from '../words.js';
+import { t } from '../words.js';
 import { textOf } from './text.js';
 
-/** Those of the frame's marks. */
-const TONES = ['blue', 'orange', 'teal', 'purple', 'pink', 'olive'];
 /** A shorter text is a part of a value only by chance. */
 const MIN_PART = 15;
 const SHORT = 200;
@@ -38,7 +37,7 @@ export class RowDialog {
     status: h('div', { class: 'frame-status' }),
   };
   private readonly dialog: HTMLDialogElement;
-  private asking?: AbortController;
+  private readonly asking = new LatestRequest();
 
   constructor(
     private readonly job: string,
@@ -61,7 +60,7 @@ export class RowDialog {
   }
 
   close(): void {
-    this.asking?.abort();
+    this.asking.abort();
     this.closed.abort();
     this.dialog.close();
     this.dialog.remove();
@@ -70,37 +69,23 @@ export class RowDialog {
   private async show(): Promise<void> {
     const { rows, at, slots } = this;
     const { title, values, page, until } = rows[at];
-    const tool = (label: Phrase, shape: IconName, can: boolean, work: () => void): Child =>
-      h(
-        'button',
-        {
-          class: 'quiet',
-          title: t(label),
-          'aria-label': t(label),
-          'aria-disabled': String(!can),
-          autofocus: shape === 'close',
-          onclick: () => can && work(),
-        },
-        icon(shape),
-      );
     const step = (by: number) => (): void => {
       this.at += by;
       void this.show();
     };
+    const close = iconButton('Close', 'close', () => this.close());
     this.dialog.ariaLabel = title;
     update(slots.top, [
       h('h2', {}, title),
       h(
         'div',
         { class: 'actions' },
-        tool('Previous row', 'previous', at > 0, step(-1)),
-        tool('Next row', 'next', at < rows.length - 1, step(1)),
-        tool('Close', 'close', true, () => this.close()),
+        iconButton('Previous row', 'previous', step(-1), at > 0),
+        iconButton('Next row', 'next', step(1), at < rows.length - 1),
+        Object.assign(close, { autofocus: true }),
       ),
     ]);
-    this.asking?.abort();
-    this.asking = new AbortController();
-    const { signal } = this.asking;
+    const signal = this.asking.begin();
     let answer: PageAnswer = page
       ? { searching: true }
       : { failure: t('Its sink does not note the page, and it holds no URL.') };
@@ -148,12 +133,7 @@ export class RowDialog {
         found ? urlText(readableUrl(found.url)) : t('Archived page'),
         found?.fetchedAt && note(t('As archived on {time}', { time: exactMoment(found.fetchedAt) })),
       ),
-      h(
-        'label',
-        { class: 'check' },
-        h('input', { type: 'checkbox', checked: styled, onchange }),
-        t("Fetch the site's styles"),
-      ),
+      checkbox(t("Fetch the site's styles"), styled, onchange),
     ]);
     update(slots.status, [
       'searching' in answer && waiting(t('Looking in the archives…')),

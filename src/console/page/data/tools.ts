@@ -5,6 +5,7 @@ import { type Child, h, typedIn } from '../dom.js';
 import { count } from '../format.js';
 import { redraw, toast } from '../live.js';
 import { type IconName, icon } from '../parts/icons.js';
+import { select } from '../parts/inputs.js';
 import { type Phrase, t } from '../words.js';
 import type { DataBrowser } from './browser.js';
 
@@ -94,11 +95,9 @@ export class DataTools {
         take(Number(typedIn(event)));
         redraw();
       };
-      const items = options.map((text, at) => h('option', { value: at, selected: at === chosen }, text));
-      return h('select', { 'aria-label': t(label), 'data-key': options.join(), onchange }, items);
+      return select({ 'aria-label': t(label), 'data-key': options.join(), onchange }, [...options.entries()], chosen);
     };
     const onsubmit = (event: Event): void => {
-      event.preventDefault();
       const box = (event.target as Element).querySelector('input');
       const filter = `${field}${operator} ${box?.value.trim() ?? ''}`.trimEnd();
       if (box) box.value = '';

@@ -1,6 +1,7 @@
 // Charts of values over time. Positions are percentages, so a chart fits any width while its text keeps its size.
+import { sum } from '../../../collections.js';
 import { type Child, h, svg } from '../dom.js';
-import { DAY, day, exactMoment, HOUR, MINUTE, minute, moment, second, short, sumOf } from '../format.js';
+import { DAY, day, exactMoment, HOUR, MINUTE, minute, moment, second, short } from '../format.js';
 import { t } from '../words.js';
 import { card, empty } from './layout.js';
 
@@ -20,7 +21,8 @@ export interface Chart<Point> {
   top?: number;
 }
 
-const TONES = ['blue', 'orange', 'teal', 'purple', 'pink', 'olive'];
+/** The marks on a page in a frame have these colours too. */
+export const TONES = ['blue', 'orange', 'teal', 'purple', 'pink', 'olive'];
 const DASHES = ['', '6 3', '2 3', '10 3 2 3'];
 const MOST_DOTS = 40;
 
@@ -45,7 +47,7 @@ export function chart<Point extends { at: number; sitting?: number }>(points: Po
     .filter(({ values }) => values.some((value) => (bars ? value : value !== undefined)));
   if (lines.length === 0) return card(title, empty(t('Nothing to plot yet')));
   const columns = points.map((_, index) => lines.map(({ values }) => values[index] ?? 0));
-  const peak = Math.max(...columns.map((values) => (bars ? sumOf(values) : Math.max(...values))));
+  const peak = Math.max(...columns.map((values) => (bars ? sum(values) : Math.max(...values))));
   const ticks = ticksUpTo(spec.top ?? peak);
   const top = ticks[ticks.length - 1];
   const plot: Plot = {

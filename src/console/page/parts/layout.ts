@@ -3,6 +3,7 @@ import { path } from '../api.js';
 import { type Child, h } from '../dom.js';
 import { exactMoment, relative } from '../format.js';
 import { t } from '../words.js';
+import { icon } from './icons.js';
 
 export const NONE = '–';
 
@@ -28,6 +29,31 @@ export const columns = (...cards: Child[]): Child => h('div', { class: 'columns'
 
 export function empty(title: string, hint?: string, action?: Child): Child {
   return h('div', { class: 'empty', 'data-key': 'empty' }, h('strong', {}, title), hint && h('p', {}, hint), action);
+}
+
+export function listCard(title: string, items: Child[], none: Child): Child {
+  return card(title, items.length > 0 ? h('ul', { class: 'rows' }, items) : none);
+}
+
+/** The items after the first `shown` are folded away. */
+export function foldedList(kind: string, items: Child[], shown: number): Child {
+  const rest = items.slice(shown);
+  const summary = h('summary', {}, t('{count} more', { count: rest.length }));
+  return [
+    h('ul', { class: kind }, items.slice(0, shown)),
+    rest.length > 0 && h('details', { class: 'more' }, summary, h('ul', { class: kind }, rest)),
+  ];
+}
+
+/** An item of a list, with the sign of its trouble. */
+export function troubleItem(tone: 'bad' | 'warn', content: Child, actions?: Child, key?: string): Child {
+  return h(
+    'li',
+    { class: 'attention', 'data-key': key },
+    h('span', { class: tone }, icon(tone)),
+    h('div', { class: 'grow' }, content),
+    h('div', { class: 'actions' }, actions),
+  );
 }
 
 export function button(label: string, onclick: () => void, kind?: 'primary' | 'quiet' | 'danger'): Child {
@@ -56,6 +82,10 @@ export interface TableColumn<Row> {
   /** Stands in the heading, in place of `head`. */
   control?: Child;
   sorted?: 'ascending' | 'descending';
+}
+
+export function actionsColumn<Row>(buttons: (row: Row) => Child): TableColumn<Row> {
+  return { head: t('Actions'), kind: 'controls', cell: (row) => h('div', { class: 'actions' }, buttons(row)) };
 }
 
 export function table<Row>(rows: Row[], keyOf: (row: Row) => string | number, fields: TableColumn<Row>[]): Child {

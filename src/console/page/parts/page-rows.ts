@@ -1,16 +1,15 @@
 // The rows that a task makes of a few pages, and the pages that give none.
 import type { PageRows } from '../../../authoring/sample-pages.js';
+import { sum } from '../../../collections.js';
 import { type Child, h } from '../dom.js';
-import { sumOf } from '../format.js';
 import { t } from '../words.js';
-import { icon } from './icons.js';
-import { note, urlText } from './layout.js';
+import { note, troubleItem, urlText } from './layout.js';
 import { rowTables } from './rows.js';
 
 const ROWS_PER_PAGE = 5;
 
 export function rowCount(pages: PageRows[]): string {
-  const rows = t('{count} {row|rows}', { count: sumOf(pages.map(({ count }) => count)) });
+  const rows = t('{count} {row|rows}', { count: sum(pages.map(({ count }) => count)) });
   return t('{rows} from {count} {page|pages}', { rows, count: pages.length });
 }
 
@@ -21,8 +20,7 @@ export function pageRows(pages: PageRows[]): Child {
   const remarks = pages.flatMap(({ url, stored, count, failure }) => {
     if (stored && count > 0) return [];
     const text = t(stored ? 'This page gives no rows.' : 'The crawl does not store this page, so it gives no rows.');
-    const detail = h('div', { class: 'grow' }, text, note(urlText(url)), failure && note(failure));
-    return h('li', { class: 'attention' }, h('span', { class: 'warn' }, icon('warn')), detail);
+    return troubleItem('warn', [text, note(urlText(url)), failure && note(failure)]);
   });
   return [rowTables(rows), remarks.length > 0 && h('ul', { class: 'rows' }, remarks)];
 }

@@ -3,6 +3,7 @@ import type { FieldPlaces } from '../../../authoring/learn/learn.js';
 import type { FieldPick } from '../../../authoring/point/picks.js';
 import type { PageRows } from '../../../authoring/sample-pages.js';
 import { type Child, h, typedIn } from '../dom.js';
+import { optionsOf, select } from '../parts/inputs.js';
 import { button, note } from '../parts/layout.js';
 import { badge } from '../parts/status.js';
 import { type Phrase, t } from '../words.js';
@@ -69,23 +70,13 @@ function fieldItem(
     spellcheck: 'false',
     oninput: (event) => change(pick, { name: typedIn(event).trim() }),
   });
-  const type = h(
-    'select',
-    {
-      'aria-label': t('Kind of value'),
-      onchange: (event) => change(pick, { type: (typedIn(event) || undefined) as Picked['type'] }),
-    },
-    Object.entries(TYPES).map(([value, label]) => h('option', { value }, t(label))),
-  );
-  const onsubmit = (event: Event): void => {
-    event.preventDefault();
-    named();
-  };
+  const onchange = (event: Event): void => change(pick, { type: (typedIn(event) || undefined) as Picked['type'] });
+  const type = select({ 'aria-label': t('Kind of value'), onchange }, optionsOf(TYPES));
   const onclick = (): void => change(pick, { shape: isList ? 'single' : 'list' });
   return h(
     'li',
     { class: `tone-${index % TONES}`, 'data-key': pick.key },
-    h('form', { class: 'line', onsubmit }, name, type),
+    h('form', { class: 'line', onsubmit: named }, name, type),
     pick.quote && h('q', {}, pick.quote),
     h(
       'div',

@@ -8,6 +8,7 @@ import { type Child, h, typedIn, update } from '../dom.js';
 import { readableUrl } from '../format.js';
 import { toast } from '../live.js';
 import { failureBanner } from '../parts/failure.js';
+import { checkbox, type Option, select } from '../parts/inputs.js';
 import { button, card, empty, heading, note, waiting } from '../parts/layout.js';
 import { pageRows, rowCount } from '../parts/page-rows.js';
 import { t } from '../words.js';
@@ -33,7 +34,8 @@ export class Pointer {
   private keep = true;
   private picks: Picked[] = [];
   private keys = 0;
-  private learned?: Answer<Learned>;
+  private learned?: Learned;
+  private failure?: string;
   /** Set from a change until its answer. */
   private learning?: { abort: AbortController; answer: Promise<unknown> };
   private resolve: (learned?: Learned) => void = () => {};
@@ -101,18 +103,9 @@ export class Pointer {
       this.styled = !this.styled;
       this.open();
     };
-    const options = this.sample.pages.map(({ url }, value) => h('option', { value }, readableUrl(url)));
-    return h(
-      'header',
-      {},
-      h('select', { class: 'grow', 'aria-label': t('Page'), onchange: turn }, options),
-      h(
-        'label',
-        { class: 'check' },
-        h('input', { type: 'checkbox', checked: true, onchange: restyle }),
-        t("The site's styles"),
-      ),
-    );
+    const pages = this.sample.pages.map(({ url }, at): Option => [at, readableUrl(url)]);
+    const chooser = select({ class: 'grow', 'aria-label': t('Page'), onchange: turn }, pages);
+    return h('header', {}, chooser, checkbox(t("The site's styles"), true, restyle));
   }
 
   private async open(): Promise<void> {
@@ -154,7 +147,8 @@ export class Pointer {
       const learned =
         picks.length > 0 ? await send<Answer<Learned>>('POST', route, body, abort.signal).catch(failureOf) : undefined;
       if (abort.signal.aborted) return;
-      this.learned = learned;
+      this.failure = learned && 'failure' in learned ? learned.failure : undefined;
+      this.learned = learned && 'failure' in learned ? undefined : learned;
       this.learning = undefined;
       this.draw();
     };
@@ -163,9 +157,9 @@ export class Pointer {
   }
 
   private async use(): Promise<void> {
-    if (this.learned && 'failure' in this.learned) this.changed();
+    if (this.failure) this.changed();
     while (this.learning && !this.life.signal.aborted) await this.learning.answer;
-    const learned = this.learned && !('failure' in this.learned) ? this.learned : undefined;
+    const { learned } = this;
     const isFound = (pick: Picked): boolean =>
       !nameFault(pick, this.picks) && Boolean(learned?.places.some(({ name }) => name === pick.name));
     if (this.picks.length === 0) toast(t('Click a value on the page first.'));
@@ -176,14 +170,14 @@ export class Pointer {
   }
 
   private draw(): void {
-    const learned = this.learned && !('failure' in this.learned) ? this.learned : undefined;
+    const { learned } = this;
     const placesOf = ({ name, page, element }: Picked): number[] =>
       page !== this.page ? [] : (learned?.places.find((places) => places.name === name)?.elements ?? [element]);
     this.frame.mark(this.picks.map(placesOf));
     update(this.fields, card(t('Fields to take'), [this.drawFields(learned), this.drawKeep(learned)]));
     this.rows.ariaBusy = this.learning ? 'true' : null;
     update(this.rows, [
-      this.learned && 'failure' in this.learned && failureBanner(this.learned.failure),
+      this.failure && failureBanner(this.failure),
       learned &&
         learned.task === undefined &&
         card(
@@ -228,10 +222,6 @@ export class Pointer {
     if (!learned?.existing.length || learned.fields?._type)
       return learned && h('footer', {}, t('These take the place of the fields that the rows had.'));
     const label = t("Keep the task's fields: {names}", { names: learned.existing.join(', ') });
-    return h(
-      'footer',
-      {},
-      h('label', { class: 'check' }, h('input', { type: 'checkbox', checked: this.keep, onchange }), label),
-    );
+    return h('footer', {}, checkbox(label, this.keep, onchange));
   }
 }

@@ -2,7 +2,7 @@
 import type { PageGroup } from '../../authoring/site-draft.js';
 import { type Child, h } from '../dom.js';
 import { readableUrl } from '../format.js';
-import { note, urlText } from '../parts/layout.js';
+import { foldedList, note, urlText } from '../parts/layout.js';
 import { type Phrase, t } from '../words.js';
 
 const EXAMPLES_SHOWN = 3;
@@ -44,19 +44,8 @@ export function groupList(groups: PageGroup[], tick: (group: PageGroup) => void)
       ),
     );
   };
-  const items = groups.map(item);
   const shown = groups.findLastIndex(({ kind }) => kind === 'detail' || kind === 'sequel') + 1 + LISTS_SHOWN;
-  const rest = items.length > shown + 1 ? items.splice(shown) : [];
-  return [
-    h('ul', { class: 'groups' }, items),
-    rest.length > 0 &&
-      h(
-        'details',
-        { class: 'more' },
-        h('summary', {}, t('{count} more', { count: rest.length })),
-        h('ul', { class: 'groups' }, rest),
-      ),
-  ];
+  return foldedList('groups', groups.map(item), groups.length > shown + 1 ? shown : groups.length);
 }
 
 /** Some of each group that is kept. Further pages give no rows of their own. */

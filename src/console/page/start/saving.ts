@@ -27,7 +27,6 @@ export class Saving {
     private readonly drafted: () => Promise<Pick<JobDetail, 'task' | 'define'> | undefined>,
   ) {
     this.element.onsubmit = async (event): Promise<void> => {
-      event.preventDefault();
       if (this.isSaving) return;
       this.isSaving = true;
       await act(() => this.save((event.submitter as HTMLButtonElement | null)?.value !== 'save'));

@@ -1,7 +1,7 @@
 // The forms for a new keyword query and a new channel.
 import { type Child, h, typedIn } from '../dom.js';
+import { field, type Option, optionsOf, select, textBox } from '../parts/inputs.js';
 import { t } from '../words.js';
-import { choice, field, textBox } from './editor-fields.js';
 
 export const typed = (form: HTMLFormElement, name: string): string => String(new FormData(form).get(name) ?? '').trim();
 
@@ -18,20 +18,17 @@ export function queryFields(): Child {
       needed('query', t('bridge (closed OR shut) -game')),
       t('All must be there. Use OR, a minus sign, brackets and "quoted phrases".'),
     ),
-    field(t('Name'), textBox('label', undefined), t('Optional. Rows that match are tagged with it.')),
+    field(t('Name'), textBox('label'), t('Optional. Rows that match are tagged with it.')),
   );
 }
 
 export function channelFields(isMail: boolean, queries: string[], onKind: (isMail: boolean) => void): Child {
-  const kind = choice(
-    undefined,
-    [
-      ['webhook', t('Chat or webhook')],
-      ['mail', t('Mail')],
-    ],
+  const onchange = (event: Event): void => onKind(typedIn(event) === 'mail');
+  const kind = select(
+    { onchange },
+    optionsOf({ webhook: 'Chat or webhook', mail: 'Mail' }),
     isMail ? 'mail' : 'webhook',
   );
-  kind.onchange = (event) => onKind(typedIn(event) === 'mail');
   const own = isMail
     ? [
         field(t('To'), needed('mail', 'me@example.org')),
@@ -48,25 +45,18 @@ export function channelFields(isMail: boolean, queries: string[], onKind: (isMai
           needed('webhook', 'https://'),
           t('Slack, Feishu, DingTalk, WeCom, or any that takes JSON.'),
         ),
-        field(t('Signing secret'), textBox('secret', undefined), t('Only for a Feishu or DingTalk bot that has one.')),
+        field(t('Signing secret'), textBox('secret'), t('Only for a Feishu or DingTalk bot that has one.')),
       ];
-  const wanted: [string, string][] = [
-    ['', t('All keywords')],
-    ...queries.map((name): [string, string] => [name, name]),
-  ];
-  const digests: [string, string][] = [
-    ['', t('At once')],
-    ['true', t('One message a run')],
-    ['1d', t('One message a day')],
-  ];
+  const wanted: Option[] = [['', t('All keywords')], ...queries.map((name): Option => [name, name])];
+  const digests = optionsOf({ '': 'At once', true: 'One message a run', '1d': 'One message a day' });
   return [
     h('div', { class: 'fields' }, field(t('Kind of channel'), kind)),
     h('div', { class: 'fields', 'data-key': String(isMail) }, own),
     h(
       'div',
       { class: 'fields' },
-      field(t('How often'), choice('digest', digests)),
-      queries.length > 0 && field(t('Hears of'), choice('queries', wanted)),
+      field(t('How often'), select({ name: 'digest' }, digests)),
+      queries.length > 0 && field(t('Hears of'), select({ name: 'queries' }, wanted)),
     ),
   ];
 }

@@ -6,8 +6,7 @@ import { type Child, h } from '../dom.js';
 import { count, DAY } from '../format.js';
 import { act } from '../live.js';
 import { editButton, jobControls, repairButton } from '../parts/controls.js';
-import { icon } from '../parts/icons.js';
-import { button, joined, note, runLink, when } from '../parts/layout.js';
+import { button, joined, note, runLink, troubleItem, when } from '../parts/layout.js';
 import { CONCERNS } from '../parts/status.js';
 import { type Phrase, t } from '../words.js';
 
@@ -57,13 +56,7 @@ export function attentionItems(jobs: JobView[], { open, alertsOverdue }: Inciden
 }
 
 function item(key: string, tone: 'bad' | 'warn', title: Child, detail: Child, ...actions: Child[]): Child {
-  return h(
-    'li',
-    { class: 'attention', 'data-key': key },
-    h('span', { class: tone }, icon(tone)),
-    h('div', { class: 'grow' }, title, note(detail)),
-    h('div', { class: 'actions' }, actions),
-  );
+  return troubleItem(tone, [title, note(detail)], actions, key);
 }
 
 function incidentItem(incident: Incident, job?: JobView, cause?: Incident): Child {
@@ -96,17 +89,10 @@ function concernItem({ name, latest: { at, run, concern, totals, usual } }: Subj
 
 function suspendedItem(job: JobView): Child {
   const title = h('a', { class: 'name', href: path`#/jobs/${job.name}` }, t('{name} is suspended', { name: job.name }));
-  return item(
-    `job ${job.name}`,
-    'warn',
-    title,
-    t(
-      job.schedule
-        ? 'Its schedule is skipped until you resume or stop it.'
-        : 'Its run waits until you resume or stop it.',
-    ),
-    jobControls(job),
-  );
+  const effect = job.schedule
+    ? 'Its schedule is skipped until you resume or stop it.'
+    : 'Its run waits until you resume or stop it.';
+  return item(`job ${job.name}`, 'warn', title, t(effect), jobControls(job));
 }
 
 function alertsItem(): Child {

@@ -3,8 +3,7 @@ import type { RunDetail } from '../../../jobs/queries.js';
 import type { FieldFill, Finding } from '../../../monitors/reading.js';
 import { type Child, h } from '../dom.js';
 import { percent, readableUrl } from '../format.js';
-import { icon } from '../parts/icons.js';
-import { card, note, table, urlText } from '../parts/layout.js';
+import { card, note, table, troubleItem, urlText } from '../parts/layout.js';
 import { type Phrase, t } from '../words.js';
 
 const HEADLINES: Record<NonNullable<Finding['kind']>, Phrase> = {
@@ -22,17 +21,10 @@ export function findingsCard(findings: Finding[], ...actions: Child[]): Child {
   // What is lost says more than the template that lost it.
   const ordered = findings.toSorted((a, b) => Number(a.kind === 'template') - Number(b.kind === 'template'));
   const rows = ordered.map(({ kind, field = '', message, samples }) =>
-    h(
-      'li',
-      { class: 'attention' },
-      h('span', { class: 'bad' }, icon('bad')),
-      h(
-        'div',
-        { class: 'grow' },
-        kind ? [h('b', {}, t(HEADLINES[kind], { field })), note(message)] : message,
-        samples.map((url) => note(urlText(readableUrl(url)))),
-      ),
-    ),
+    troubleItem('bad', [
+      kind ? [h('b', {}, t(HEADLINES[kind], { field })), note(message)] : message,
+      samples.map((url) => note(urlText(readableUrl(url)))),
+    ]),
   );
   return card(t('The site has changed'), h('ul', { class: 'rows' }, rows), ...actions);
 }

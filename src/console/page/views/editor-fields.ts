@@ -3,16 +3,21 @@ import type { Edge, Schedule } from '../../../jobs/job.js';
 import type { JobInput } from '../../../jobs/job-input.js';
 import type { JobView } from '../../../jobs/queries.js';
 import { type Child, h, typedIn } from '../dom.js';
-import { button, note } from '../parts/layout.js';
+import { field, optionsOf, select, textBox } from '../parts/inputs.js';
+import { button } from '../parts/layout.js';
 import { type Phrase, t } from '../words.js';
 
-const PRESETS: [cron: string, Phrase][] = [
-  ['', 'No schedule'],
-  ['0 * * * *', 'Every hour'],
-  ['0 3 * * *', 'Every night'],
-  ['0 3 * * 1', 'Every Monday'],
-];
 const CUSTOM = 'custom';
+/** By their cron patterns. */
+const PRESETS: Record<string, Phrase> = {
+  '': 'No schedule',
+  '0 * * * *': 'Every hour',
+  '0 3 * * *': 'Every night',
+  '0 3 * * 1': 'Every Monday',
+  [CUSTOM]: 'Custom',
+};
+const MISSED: Record<Schedule['missed'], Phrase> = { once: 'Run once to catch up', skip: 'Wait for the next time' };
+const MODES: Record<Edge['mode'], Phrase> = { serial: 'When it has finished', parallel: 'Together with it' };
 
 export function draftOf(form: HTMLFormElement, task: string): JobInput {
   const data = new FormData(form);
@@ -36,39 +41,15 @@ export function draftOf(form: HTMLFormElement, task: string): JobInput {
   };
 }
 
-export function field(label: string, control: HTMLElement, hint?: string): Child {
-  return h('div', { class: 'field' }, h('label', {}, h('span', {}, label), control), hint && note(hint));
-}
-
-export function textBox(name: string, value: string | undefined, placeholder?: string): HTMLInputElement {
-  return h('input', { name, value, placeholder, autocomplete: 'off', autocapitalize: 'off', spellcheck: 'false' });
-}
-
-export function choice(
-  name: string | undefined,
-  options: [value: string, label: string][],
-  chosen?: string,
-): HTMLSelectElement {
-  return h(
-    'select',
-    { name },
-    options.map(([value, label]) => h('option', { value, selected: value === chosen }, label)),
-  );
-}
-
 export function nameField(name: string | undefined): Child {
   const input = h('input', { name: 'name', value: name, required: true, maxlength: 64, autocomplete: 'off' });
   return field(t('Name'), input, t('It names the workspace, and cannot be changed later.'));
 }
 
 export function scheduleFields(schedule?: Schedule | null): Child {
-  const presetOf = (text: string): string => PRESETS.find(([cron]) => cron === text.trim())?.[0] ?? CUSTOM;
+  const presetOf = (text: string): string => (Object.hasOwn(PRESETS, text.trim()) ? text.trim() : CUSTOM);
   const cron = textBox('cron', schedule?.cron);
-  const options = [...PRESETS, [CUSTOM, 'Custom'] as const].map(([value, label]): [string, string] => [
-    value,
-    t(label),
-  ]);
-  const preset = choice(undefined, options, presetOf(cron.value));
+  const preset = select({}, optionsOf(PRESETS), presetOf(cron.value));
   preset.oninput = (event): void => {
     if (typedIn(event) === CUSTOM) cron.focus();
     else cron.value = typedIn(event);
@@ -79,24 +60,13 @@ export function scheduleFields(schedule?: Schedule | null): Child {
   const ownZone = Intl.DateTimeFormat().resolvedOptions().timeZone;
   const zone = textBox('timeZone', schedule ? schedule.timeZone : ownZone, t("The server's"));
   zone.setAttribute('list', 'zones');
-  const missed = choice(
-    'missed',
-    [
-      ['once', t('Run once to catch up')],
-      ['skip', t('Wait for the next time')],
-    ],
-    schedule?.missed,
-  );
+  const zones = Intl.supportedValuesOf('timeZone').map((value) => h('option', { value }));
   return [
     field(t('Repeat'), preset),
     field(t('Cron pattern'), cron, t('Minute, hour, day, month, weekday')),
     field(t('Time zone'), zone),
-    field(t('If the server was down'), missed),
-    h(
-      'datalist',
-      { id: 'zones' },
-      Intl.supportedValuesOf('timeZone').map((value) => h('option', { value })),
-    ),
+    field(t('If the server was down'), select({ name: 'missed' }, optionsOf(MISSED), schedule?.missed)),
+    h('datalist', { id: 'zones' }, zones),
   ];
 }
 
@@ -125,18 +95,8 @@ export function upstreamFields(after: Edge[], others: JobView[], changed: () => 
   if (others.length === 0) return h('p', { class: 'padded muted' }, t('There is no other job yet.'));
   const names = others.map(({ name }): [string, string] => [name, name]);
   const fieldsOf = (edge?: Edge): Child => [
-    field(t('Upstream job'), choice('upstream', names, edge?.job)),
-    field(
-      t('Start'),
-      choice(
-        'mode',
-        [
-          ['serial', t('When it has finished')],
-          ['parallel', t('Together with it')],
-        ],
-        edge?.mode,
-      ),
-    ),
+    field(t('Upstream job'), select({ name: 'upstream' }, names, edge?.job)),
+    field(t('Start'), select({ name: 'mode' }, optionsOf(MODES), edge?.mode)),
     field(t('Seeds from its links'), textBox('links', edge?.links, t('A pattern; optional'))),
     field(t('Seeds from its rows'), textBox('field', edge?.field, t('A field; optional'))),
   ];

@@ -5,7 +5,7 @@ import type { Finding } from '../../../monitors/reading.js';
 import type { Answer } from '../../authoring/orders.js';
 import type { SampleView } from '../../draft-routes.js';
 import type { Validation } from '../../validate.js';
-import { ApiError, failureOf, get, getJobs, path, send } from '../api.js';
+import { ApiError, failureOf, get, getJobs, LatestRequest, path, send } from '../api.js';
 import { type Child, h, update } from '../dom.js';
 import type { CodeBox } from '../editor/code-box.js';
 import type { SchemaNode } from '../editor/schema.js';
@@ -79,7 +79,7 @@ class Editor {
   private readonly notice = h('div', { class: 'notice' });
   private readonly jobs: JobView[];
   private pointer?: Pointer;
-  private fetching?: AbortController;
+  private readonly fetching = new LatestRequest();
   /** As it was last read or saved. */
   private job?: JobDetail;
   private saved?: string;
@@ -95,10 +95,6 @@ class Editor {
       this.timer = window.setTimeout(() => this.check(), TYPING_PAUSE_MS);
       this.trial.taskChanged();
     };
-    const onsubmit = (event: Event): void => {
-      event.preventDefault();
-      act(() => this.save());
-    };
     const start = job ?? draft ?? {};
     const { areas } = this.verdict;
     this.code = codeBox(start.task ?? EXAMPLE, changed);
@@ -107,7 +103,7 @@ class Editor {
     const name = !job && [h('div', { class: 'padded' }, nameField(start.name)), areas.name];
     this.form = h(
       'form',
-      { id: 'job', oninput: changed, onsubmit },
+      { id: 'job', oninput: changed, onsubmit: () => act(() => this.save()) },
       card(
         t('Task'),
         [name, this.notice, this.code.element, areas.task],
@@ -137,15 +133,13 @@ class Editor {
   }
 
   leave(): void {
-    this.fetching?.abort();
+    this.fetching.abort();
     this.pointer?.close();
   }
 
   /** On the URL that is to be tried, if there is one, and on the first pages that the task stores. */
   private async point(): Promise<void> {
-    this.fetching?.abort();
-    this.fetching = new AbortController();
-    const { signal } = this.fetching;
+    const signal = this.fetching.begin();
     const { name, task, define, after } = this.draft();
     const job = { name, task, define, after };
     const urls = [this.trial.url.value.trim()].filter(Boolean);

@@ -4,7 +4,7 @@ import type { AlertsView, QueryTrial } from '../../alert-routes.js';
 import { ApiError, failureOf, get, path, send } from '../api.js';
 import { type Child, h } from '../dom.js';
 import { act, redraw, refresh, toast, type View } from '../live.js';
-import { button, card, empty, joined, note, table } from '../parts/layout.js';
+import { actionsColumn, button, card, empty, joined, note, table } from '../parts/layout.js';
 import { rowTables } from '../parts/rows.js';
 import { badge } from '../parts/status.js';
 import { t } from '../words.js';
@@ -69,7 +69,6 @@ export function jobAlertsView(name: string): View {
 
   function adder(part: Part, bodyOf: (form: HTMLFormElement) => object, fields: Child, ...buttons: Child[]): Child {
     const onsubmit = (event: Event): void => {
-      event.preventDefault();
       const form = event.target as HTMLFormElement;
       void ask(part, async () => {
         await send('POST', `${home}/${part}`, bodyOf(form));
@@ -93,17 +92,10 @@ export function jobAlertsView(name: string): View {
         cell: ({ query = '' }) =>
           h('code', { class: 'url' }, typeof query === 'string' ? query : JSON.stringify(query)),
       },
-      {
-        head: t('Actions'),
-        kind: 'controls',
-        cell: ({ name: own, query }) =>
-          h(
-            'div',
-            { class: 'actions' },
-            typeof query === 'string' && button(t('Show matches'), () => tryQuery(query)),
-            removal('queries', own),
-          ),
-      },
+      actionsColumn(({ name: own, query }) => [
+        typeof query === 'string' && button(t('Show matches'), () => tryQuery(query)),
+        removal('queries', own),
+      ]),
     ]);
     const onclick = ({ target }: Event): void => {
       const form = (target as HTMLButtonElement).form as HTMLFormElement;
@@ -111,16 +103,8 @@ export function jobAlertsView(name: string): View {
     };
     const bodyOf = (form: HTMLFormElement): object => {
       const query = typed(form, 'query');
-      return {
-        name:
-          typed(form, 'label') ||
-          query
-            .replace(/[^\p{L}\p{N}]+/gu, ' ')
-            .trim()
-            .slice(0, 40)
-            .trim(),
-        query,
-      };
+      const words = query.replace(/[^\p{L}\p{N}]+/gu, ' ').trim();
+      return { name: typed(form, 'label') || words.slice(0, 40).trim(), query };
     };
     return card(t('Keywords'), [
       queries.length > 0 ? list : empty(t('No keywords'), t('Without any, the channels hear of every change.')),
@@ -157,26 +141,14 @@ export function jobAlertsView(name: string): View {
         kind: 'wide',
         cell: (channel) => h('div', { role: 'status' }, testResult(channel.name)),
       },
-      {
-        head: t('Actions'),
-        kind: 'controls',
-        cell: ({ name: own }) =>
-          h(
-            'div',
-            { class: 'actions' },
-            button(t('Send a test'), () => test(own)),
-            removal('channels', own),
-          ),
-      },
+      actionsColumn(({ name: own }) => [button(t('Send a test'), () => test(own)), removal('channels', own)]),
     ]);
-    const fields = channelFields(
-      isMail,
-      queries.map((query) => query.name),
-      (mail) => {
-        isMail = mail;
-        redraw();
-      },
-    );
+    const onKind = (mail: boolean): void => {
+      isMail = mail;
+      redraw();
+    };
+    const names = queries.map((query) => query.name);
+    const fields = channelFields(isMail, names, onKind);
     return card(t('Channels'), [
       channels.length > 0 ? list : empty(t('No channels'), t('Add one to be told what the job finds.')),
       adder('channels', channelOf, fields, h('button', { class: 'primary' }, t('Add the channel'))),

@@ -11,6 +11,7 @@ import { type Child, h, typedIn } from '../dom.js';
 import { count, moment } from '../format.js';
 import type { View } from '../live.js';
 import { editButton } from '../parts/controls.js';
+import { type Option, select } from '../parts/inputs.js';
 import { button, empty, joined, waiting } from '../parts/layout.js';
 import { type Phrase, t } from '../words.js';
 import { jobTop } from './job-top.js';
@@ -54,31 +55,22 @@ export function jobRowsView(name: string, query?: string): View {
       shown < columns.length ? t('{part} of {count} fields', { part: shown, count: columns.length }) : t('all fields');
     const onchange = (event: Event): Promise<void> =>
       browser.select({ table: typedIn(event), sort: '', order: '', where: [], field: [] });
-    const options = tables.map((one) =>
-      h('option', { value: one.name, selected: one.name === table }, `${one.name} (${count(one.rows)})`),
-    );
+    const options = tables.map((one): Option => [one.name, `${one.name} (${count(one.rows)})`]);
     const titled = rows.map((row, at) => ({ ...row, title: t('Row {count}', { count: browser.offset + at + 1 }) }));
+    const holds = t('The file will hold {rows}, with {fields}.', { rows: tally, fields });
+    const chooser =
+      tables.length > 1 && select({ 'aria-label': t('Table'), 'data-key': 'table', onchange }, options, table);
+    const bar = tools.bar(
+      [chooser, tools.searchBox(), sortChooser(grid)],
+      [
+        ['Filter', 'filter', () => tools.filterForm()],
+        ['Columns', 'columns', () => fieldChooser(grid)],
+        ['Download', 'download', () => tools.downloads(holds)],
+      ],
+    );
     return {
       ...{ grid, tally },
-      tools: [
-        tools.bar(
-          [
-            tables.length > 1 && h('select', { 'aria-label': t('Table'), 'data-key': 'table', onchange }, options),
-            tools.searchBox(),
-            sortChooser(grid),
-          ],
-          [
-            ['Filter', 'filter', () => tools.filterForm()],
-            ['Columns', 'columns', () => fieldChooser(grid)],
-            [
-              'Download',
-              'download',
-              () => tools.downloads(t('The file will hold {rows}, with {fields}.', { rows: tally, fields })),
-            ],
-          ],
-        ),
-        tools.filterChips(),
-      ],
+      tools: [bar, tools.filterChips()],
       list: rows.length > 0 ? rowsTable(grid, browser, (at) => open(titled, at)) : undefined,
     };
   });

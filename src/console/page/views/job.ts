@@ -17,8 +17,9 @@ const RUNS_PER_PAGE = 20;
 export function jobView(name: string): View {
   /** The id below which each older page of runs starts. */
   const pages: number[] = [];
-  const turn = (change: () => unknown) => (): void => {
-    change();
+  const turn = (before?: number) => (): void => {
+    if (before === undefined) pages.pop();
+    else pages.push(before);
     refresh();
   };
   return {
@@ -42,16 +43,8 @@ export function jobView(name: string): View {
         card(
           t('Runs'),
           runs.length > 0 ? runTable(runs) : empty(t('It has not run yet'), t('Run it now, or give it a schedule.')),
-          pages.length > 0 &&
-            button(
-              t('Newer'),
-              turn(() => pages.pop()),
-            ),
-          found.length > runs.length &&
-            button(
-              t('Older'),
-              turn(() => pages.push(runs[runs.length - 1].id)),
-            ),
+          pages.length > 0 && button(t('Newer'), turn()),
+          found.length > runs.length && button(t('Older'), turn(runs.at(-1)?.id)),
         ),
         group && card(t('Dependencies'), graph([group]), note(graphLegend())),
       ];

@@ -5,7 +5,19 @@ import { count } from '../format.js';
 import { redraw, type View } from '../live.js';
 import { addJobButton, jobControls, scheduleText } from '../parts/controls.js';
 import { connectedGroups, graph, graphLegend } from '../parts/graph.js';
-import { card, empty, heading, jobLink, NONE, note, runLink, table, tabs, when } from '../parts/layout.js';
+import {
+  actionsColumn,
+  card,
+  empty,
+  heading,
+  jobLink,
+  NONE,
+  note,
+  runLink,
+  table,
+  tabs,
+  when,
+} from '../parts/layout.js';
 import { stateBadge } from '../parts/status.js';
 import { t } from '../words.js';
 
@@ -51,7 +63,7 @@ function jobTable(jobs: JobView[]): Child {
     { head: t('Next run'), cell: ({ nextTick }) => when(nextTick) },
     { head: t('Pages'), kind: 'number', cell: ({ lastRun }) => (lastRun ? count(lastRun.totals.pages) : NONE) },
     { head: t('Rows'), kind: 'number', cell: ({ lastRun }) => (lastRun ? count(lastRun.totals.rows) : NONE) },
-    { head: t('Actions'), kind: 'controls', cell: (job) => h('div', { class: 'actions' }, jobControls(job)) },
+    actionsColumn((job) => jobControls(job)),
   ]);
 }
 

@@ -106,10 +106,6 @@ const versions: MonitorKind<'versions'> = {
   charts: (readings) => [fillChart(readings)],
 };
 
-const whileUp =
-  (cell: (reading: Reading<'nodes'>) => string) =>
-  (reading: Reading<'nodes'>): string =>
-    isUp(reading) ? cell(reading) : NONE;
 const isUp = ({ health }: Reading<'nodes'>): boolean => health === 'ok' || health === 'warn';
 
 const ROLES = { master: 'Master', standby: 'Standby master', worker: 'Worker node' } as const;
@@ -123,18 +119,9 @@ const nodes: MonitorKind<'nodes'> = {
   remark: ({ role, jobs }) => joined([t(ROLES[role]), jobs.join(', ')]),
   columns: [
     figure('Heartbeat', ({ seenAt }) => when(seenAt)),
-    figure(
-      'CPU',
-      whileUp(({ cpuPercent }) => `${count(cpuPercent)}%`),
-    ),
-    figure(
-      'Memory',
-      whileUp(({ memoryBytes }) => bytes(memoryBytes)),
-    ),
-    figure(
-      'Event-loop lag',
-      whileUp(({ lagMs }) => milliseconds(lagMs)),
-    ),
+    figure('CPU', (reading) => (isUp(reading) ? `${count(reading.cpuPercent)}%` : NONE)),
+    figure('Memory', (reading) => (isUp(reading) ? bytes(reading.memoryBytes) : NONE)),
+    figure('Event-loop lag', (reading) => (isUp(reading) ? milliseconds(reading.lagMs) : NONE)),
   ],
   charts: () => [
     line('CPU', t('% of a core'), (reading) => (isUp(reading) ? reading.cpuPercent : undefined)),

@@ -6,6 +6,7 @@ import { DAY, HOUR, moment } from '../format.js';
 import { refresh, type View } from '../live.js';
 import { chart } from '../parts/chart.js';
 import { editButton, repairButton } from '../parts/controls.js';
+import { type Option, select } from '../parts/inputs.js';
 import { card, columns, empty, heading, joined, note, type TableColumn, table, tabs, when } from '../parts/layout.js';
 import { badge, strip } from '../parts/status.js';
 import { type Phrase, t } from '../words.js';
@@ -78,8 +79,7 @@ export function subjectView<M extends Monitor>(monitor: M, name: string): View {
     period = Number(typedIn(event));
     refresh();
   };
-  const option = ([label, value]: [Phrase, number]): Child =>
-    h('option', { value, selected: value === period }, t(label));
+  const periods = PERIODS.map(([label, ms]): Option => [ms, t(label)]);
   return {
     title: name,
     async load() {
@@ -89,7 +89,7 @@ export function subjectView<M extends Monitor>(monitor: M, name: string): View {
         heading(
           [name, healthBadge(kind, latest)],
           t(kind.about),
-          h('select', { 'aria-label': t('Period'), onchange }, PERIODS.map(option)),
+          select({ 'aria-label': t('Period'), onchange }, periods, period),
           kind.subject === 'Job' && editButton(name),
         ),
         monitorTabs(monitor),

@@ -1,13 +1,26 @@
 // The morning's first look: what needs attention, what is running, what runs next, and what the last runs brought.
+import { sum } from '../../../collections.js';
 import type { JobView } from '../../../jobs/queries.js';
 import type { Health, Monitor, Subject } from '../../../monitors/reading.js';
 import { get, getJobs, getSubjects, type Incidents } from '../api.js';
 import { type Child, h } from '../dom.js';
-import { count, DAY, moment, sumOf } from '../format.js';
+import { count, DAY, moment } from '../format.js';
 import type { View } from '../live.js';
 import { addJobButton, jobControls, progress } from '../parts/controls.js';
 import { icon } from '../parts/icons.js';
-import { card, columns, empty, heading, jobLink, linkButton, note, runLink, when } from '../parts/layout.js';
+import {
+  card,
+  columns,
+  empty,
+  foldedList,
+  heading,
+  jobLink,
+  linkButton,
+  listCard,
+  note,
+  runLink,
+  when,
+} from '../parts/layout.js';
 import { badge, isUnderWay, stateBadge } from '../parts/status.js';
 import { t } from '../words.js';
 import { attentionItems } from './attention.js';
@@ -33,7 +46,7 @@ export function overviewView(): View {
         if (jobs.length === 0 && items.length === 0) return welcome();
         return [
           heading(verdict(items.length, incidents), lastDay(runs), addJobButton()),
-          items.length > 0 && card(t('Needs attention'), attentionList(items)),
+          items.length > 0 && card(t('Needs attention'), foldedList('rows', items, MOST_SHOWN)),
           tiles(monitors),
           columns(running(jobs), upcoming(jobs)),
           results(runs),
@@ -71,30 +84,16 @@ function lastDay(runs: Subject<'runs'>[]): string {
   if (ended.length === 0) return t('No run has ended in the last 24 hours.');
   return t('{count} {job|jobs} ran in the last 24 hours. Latest runs: {pages} pages, {rows} rows.', {
     count: ended.length,
-    pages: count(sumOf(ended.map(({ totals }) => totals.pages))),
-    rows: count(sumOf(ended.map(({ totals }) => totals.rows))),
+    pages: count(sum(ended.map(({ totals }) => totals.pages))),
+    rows: count(sum(ended.map(({ totals }) => totals.rows))),
   });
-}
-
-function attentionList(items: Child[]): Child {
-  const rest = items.slice(MOST_SHOWN);
-  return [
-    h('ul', { class: 'rows' }, items.slice(0, MOST_SHOWN)),
-    rest.length > 0 &&
-      h(
-        'details',
-        { class: 'more' },
-        h('summary', {}, t('{count} more', { count: rest.length })),
-        h('ul', { class: 'rows' }, rest),
-      ),
-  ];
 }
 
 function tiles(monitors: Counts): Child {
   const tile = (monitor: Monitor): Child => {
     const { title, labels } = KINDS[monitor];
     const counts = monitors[monitor];
-    const total = sumOf(Object.values(counts));
+    const total = sum(Object.values(counts));
     const worst = (['bad', 'warn', 'ok', 'unknown'] as const).find((health) => counts[health] > 0);
     return h(
       'a',
@@ -120,7 +119,7 @@ function running(jobs: JobView[]): Child {
         job.state === 'EXECUTING' && progress(job.lastRun),
       ),
   );
-  return card(t('Running now'), rows.length > 0 ? h('ul', { class: 'rows' }, rows) : empty(t('Nothing is running')));
+  return listCard(t('Running now'), rows, empty(t('Nothing is running')));
 }
 
 function upcoming(jobs: JobView[]): Child {
@@ -132,7 +131,7 @@ function upcoming(jobs: JobView[]): Child {
       h('li', { 'data-key': name }, h('div', { class: 'grow' }, jobLink(name)), note(moment(nextTick)), when(nextTick)),
     );
   const none = empty(t('Nothing is scheduled'), t('Edit a job to give it a schedule.'));
-  return card(t('Runs next'), rows.length > 0 ? h('ul', { class: 'rows' }, rows) : none);
+  return listCard(t('Runs next'), rows, none);
 }
 
 function results(runs: Subject<'runs'>[]): Child {

@@ -3,6 +3,7 @@ import { get, path } from '../api.js';
 import { type Child, h } from '../dom.js';
 import { exactMoment, second } from '../format.js';
 import { redraw } from '../live.js';
+import { checkbox } from '../parts/inputs.js';
 import { button, card, empty } from '../parts/layout.js';
 import { t } from '../words.js';
 
@@ -43,12 +44,7 @@ export class RunLog {
       lines.slice(0, this.shown).map(drawLine),
       lines.length > this.shown && h('li', {}, button(t('Older'), showMore)),
     );
-    const filter = h(
-      'label',
-      { class: 'check' },
-      h('input', { type: 'checkbox', onchange }),
-      t('Only warnings and errors'),
-    );
+    const filter = checkbox(t('Only warnings and errors'), this.troubleOnly, onchange);
     return card(t('Log'), lines.length > 0 ? list : empty(t('Nothing was logged')), filter);
   }
 }

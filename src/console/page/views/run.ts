@@ -1,10 +1,11 @@
 // One run: its counts and charts, what it left out, and what it brought.
+import { sum } from '../../../collections.js';
 import type { SampleRecord } from '../../../jobs/job.js';
 import type { JobDetail, RunDetail } from '../../../jobs/queries.js';
 import type { Point } from '../../../jobs/series.js';
 import { get, path } from '../api.js';
 import { type Child, h } from '../dom.js';
-import { bytes, count, moment, short, sumOf } from '../format.js';
+import { bytes, count, moment, short } from '../format.js';
 import type { View } from '../live.js';
 import { chart } from '../parts/chart.js';
 import { editButton, jobControls, openRun, progress, repairButton, timeTaken, triggerText } from '../parts/controls.js';
@@ -18,6 +19,7 @@ import {
   jobLink,
   joined,
   linkButton,
+  listCard,
   NONE,
   note,
   table,
@@ -104,7 +106,7 @@ function charts(points: Point[]): Child {
   const statusClass = (digit: string, tone: string): { label: string; tone: string; value(point: Point): number } => ({
     label: `${digit}xx`,
     tone,
-    value: ({ statuses }) => sumOf(Object.entries(statuses).map(([status, n]) => (status[0] === digit ? n : 0))),
+    value: ({ statuses }) => sum(Object.entries(statuses).map(([status, n]) => (status[0] === digit ? n : 0))),
   });
   return columns(
     chart(points, {
@@ -147,7 +149,7 @@ function downloads(run: RunDetail, { lastRun }: JobDetail): Child {
     t('No file to download'),
     t('Its results are in a database, a folder or another node, if it has any.'),
   );
-  return card(t('Results'), rows.length > 0 ? h('ul', { class: 'rows' }, rows) : none);
+  return listCard(t('Results'), rows, none);
 }
 
 function workers({ workers: all }: RunDetail): Child {

@@ -5,7 +5,7 @@ import type { JobView } from '../../../jobs/queries.js';
 import type { Answer, Result } from '../../authoring/orders.js';
 import type { PageGroup, SiteDraft } from '../../authoring/site-draft.js';
 import type { SampleView } from '../../draft-routes.js';
-import { failureOf, getJobs, path, send } from '../api.js';
+import { failureOf, getJobs, LatestRequest, path, send } from '../api.js';
 import { type Child, h, update } from '../dom.js';
 import { toast, type View } from '../live.js';
 import { failureBanner } from '../parts/failure.js';
@@ -60,7 +60,7 @@ class Start {
   /** Undefined while its pages are being fetched. */
   private sample?: Answer<SampleView>;
   private pointer?: Pointer;
-  private request?: AbortController;
+  private readonly request = new LatestRequest();
   /** Edits of the task's text take turns. */
   private edits: Promise<unknown> = Promise.resolve();
   private sites = 0;
@@ -69,13 +69,9 @@ class Start {
   private processor?: ProcessorName;
 
   constructor(jobs: JobView[]) {
-    const onsubmit = (event: Event): void => {
-      event.preventDefault();
-      this.look();
-    };
     const form = h(
       'form',
-      { class: 'padded address', onsubmit },
+      { class: 'padded address', onsubmit: () => this.look() },
       this.address,
       h('button', { class: 'primary' }, t('Look at the site')),
       note(t('A front page, a section or a list. For several sites, paste one address on each line.')),
@@ -112,15 +108,8 @@ class Start {
   }
 
   leave(): void {
-    this.request?.abort();
+    this.request.abort();
     this.pointer?.close();
-  }
-
-  /** It takes the place of the one before. */
-  private newRequest(): AbortSignal {
-    this.request?.abort();
-    this.request = new AbortController();
-    return this.request.signal;
   }
 
   private async look(): Promise<void> {
@@ -131,12 +120,12 @@ class Start {
         failureBanner(t('That is not a web address. Copy one from your browser, such as https://example.org/news/.')),
       );
     if (this.isEdited && !confirm(t('Start again, and lose the pages and fields that you chose?'))) return;
-    const signal = this.newRequest();
+    const signal = this.request.begin();
     this.site = undefined;
     this.isEdited = false;
     this.draw();
     const stop = (): void => {
-      this.request?.abort();
+      this.request.abort();
       update(this.status, '');
       this.address.focus();
     };
@@ -159,7 +148,7 @@ class Start {
   }
 
   private async preview(site: SiteDraft, pauseMs = 0): Promise<void> {
-    const signal = this.newRequest();
+    const signal = this.request.begin();
     const urls = previewUrls(site.groups);
     this.sample = undefined;
     this.draw();
@@ -235,24 +224,7 @@ class Start {
     const found = sample && !('failure' in sample) ? sample : undefined;
     const again = button(t('Fetch them again'), () => this.preview(site), 'quiet');
     return [
-      site.groups.length === 0 &&
-        card(
-          t('Pages to keep'),
-          h(
-            'p',
-            { class: 'padded muted' },
-            t(
-              "{count} sites. Each one's articles are found when the job runs, and found again when they move. The rows below are from the first three.",
-              { count: this.sites },
-            ),
-          ),
-        ),
-      site.groups.length > 0 &&
-        card(
-          t('Pages to keep'),
-          groupList(site.groups, (group) => this.tick(site, group)),
-          note(t('From a sample of {count} {page|pages}', { count: site.pagesSampled })),
-        ),
+      this.drawGroups(site),
       card(
         t('Rows'),
         keepsNothing(site)
@@ -262,6 +234,22 @@ class Start {
         sample && again,
       ),
     ];
+  }
+
+  private drawGroups(site: SiteDraft): Child {
+    if (site.groups.length > 0) {
+      const list = groupList(site.groups, (group) => this.tick(site, group));
+      return card(
+        t('Pages to keep'),
+        list,
+        note(t('From a sample of {count} {page|pages}', { count: site.pagesSampled })),
+      );
+    }
+    const text = t(
+      "{count} sites. Each one's articles are found when the job runs, and found again when they move. The rows below are from the first three.",
+      { count: this.sites },
+    );
+    return card(t('Pages to keep'), h('p', { class: 'padded muted' }, text));
   }
 
   private drawReaders(site: SiteDraft, sample: SampleView): Child {

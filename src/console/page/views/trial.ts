@@ -2,7 +2,7 @@
 import type { Trial } from '../../../authoring/try-page.js';
 import type { JobInput } from '../../../jobs/job-input.js';
 import type { Answer, Result } from '../../authoring/orders.js';
-import { failureOf, path, send } from '../api.js';
+import { failureOf, LatestRequest, path, send } from '../api.js';
 import { type Child, h, update } from '../dom.js';
 import { count } from '../format.js';
 import { failureBanner } from '../parts/failure.js';
@@ -30,7 +30,7 @@ export class TrialCard {
   private readonly result = h('div', { 'aria-live': 'polite' });
   /** The task and values that the result, or the trial under way, is for. */
   private tried?: string;
-  private trial?: AbortController;
+  private readonly trial = new LatestRequest();
 
   constructor(
     private readonly draft: () => JobInput,
@@ -38,15 +38,11 @@ export class TrialCard {
   ) {
     const label = t('URL to try');
     this.url = h('input', { type: 'url', value, required: true, placeholder: 'https://', 'aria-label': label });
-    const onsubmit = (event: Event): void => {
-      event.preventDefault();
-      this.run();
-    };
     update(
       this.result,
       empty(t('Nothing tried yet'), t('The page is fetched once with this task. Nothing is stored.')),
     );
-    const form = h('form', { class: 'padded line', onsubmit }, this.url, h('button', {}, t('Try')));
+    const form = h('form', { class: 'padded line', onsubmit: () => this.run() }, this.url, h('button', {}, t('Try')));
     this.element = card(t('Try a URL'), [form, this.result]);
   }
 
@@ -54,7 +50,7 @@ export class TrialCard {
   taskChanged(): void {
     if (this.tried === undefined || this.tried === this.subject()) return;
     this.tried = undefined;
-    this.trial?.abort();
+    this.trial.abort();
     update(this.result, empty(t('The task has changed'), t('Try the URL again to see what it makes of the page now.')));
   }
 
@@ -64,9 +60,7 @@ export class TrialCard {
   }
 
   private async run(): Promise<void> {
-    this.trial?.abort();
-    this.trial = new AbortController();
-    const { signal } = this.trial;
+    const signal = this.trial.begin();
     this.tried = this.subject();
     update(this.result, waiting(t('Fetching the page')));
     const route = path`/try?url=${this.url.value.trim()}`;
