@@ -4,7 +4,7 @@ import type { RowListing } from '../../data-routes.js';
 import { type Child, h, typedIn } from '../dom.js';
 import { count } from '../format.js';
 import { icon } from '../parts/icons.js';
-import { checkbox, iconButton, type Option, select } from '../parts/inputs.js';
+import { checkbox, iconButton, type SelectOption, select } from '../parts/inputs.js';
 import { type TableColumn, table } from '../parts/layout.js';
 import { t } from '../words.js';
 import { type DataBrowser, PAGE_SIZE } from './browser.js';
@@ -107,7 +107,7 @@ export function sortChooser(grid: Grid): Child {
   const [now] = grid.getState().sorting;
   const choices = grid.getAllLeafColumns().flatMap(({ id }) => [false, true].map((desc) => ({ id, desc })));
   const onchange = (event: Event): void => grid.setSorting(choices.filter((_, at) => String(at) === typedIn(event)));
-  const options = choices.map(({ id, desc }, at): Option => [at, `${id} ${desc ? '↓' : '↑'}`]);
+  const options = choices.map(({ id, desc }, at): SelectOption => [at, `${id} ${desc ? '↓' : '↑'}`]);
   const chosen = choices.findIndex(({ id, desc }) => now?.id === id && now.desc === desc);
   return select(
     { class: 'on-phone', 'aria-label': t('Sort by'), onchange },

@@ -4,7 +4,7 @@ import { type Phrase, t } from '../words.js';
 import { type IconName, icon } from './icons.js';
 import { note } from './layout.js';
 
-export type Option = readonly [value: string | number, label: string];
+export type SelectOption = readonly [value: string | number, label: string];
 
 export function field(label: string, control: HTMLElement, hint?: string): Child {
   return h('div', { class: 'field' }, h('label', {}, h('span', {}, label), control), hint && note(hint));
@@ -14,13 +14,13 @@ export function textBox(name: string | undefined, value?: string, placeholder?: 
   return h('input', { name, value, placeholder, autocomplete: 'off', autocapitalize: 'off', spellcheck: 'false' });
 }
 
-export function select(attributes: Attributes, options: Option[], chosen?: Option[0]): HTMLSelectElement {
+export function select(attributes: Attributes, options: SelectOption[], chosen?: SelectOption[0]): HTMLSelectElement {
   const items = options.map(([value, label]) => h('option', { value, selected: value === chosen }, label));
   return h('select', attributes, items);
 }
 
 /** The options for a table of phrases, whose keys are the values. */
-export const optionsOf = (phrases: Record<string, Phrase>): Option[] =>
+export const optionsOf = (phrases: Record<string, Phrase>): SelectOption[] =>
   Object.entries(phrases).map(([value, label]) => [value, t(label)]);
 
 export function checkbox(label: string, checked: boolean, onchange: () => void, disabled = false): Child {

@@ -8,7 +8,7 @@ import { type Child, h, typedIn, update } from '../dom.js';
 import { readableUrl } from '../format.js';
 import { toast } from '../live.js';
 import { failureBanner } from '../parts/failure.js';
-import { checkbox, type Option, select } from '../parts/inputs.js';
+import { checkbox, type SelectOption, select } from '../parts/inputs.js';
 import { button, card, empty, heading, note, waiting } from '../parts/layout.js';
 import { pageRows, rowCount } from '../parts/page-rows.js';
 import { t } from '../words.js';
@@ -103,7 +103,7 @@ export class Pointer {
       this.styled = !this.styled;
       this.open();
     };
-    const pages = this.sample.pages.map(({ url }, at): Option => [at, readableUrl(url)]);
+    const pages = this.sample.pages.map(({ url }, at): SelectOption => [at, readableUrl(url)]);
     const chooser = select({ class: 'grow', 'aria-label': t('Page'), onchange: turn }, pages);
     return h('header', {}, chooser, checkbox(t("The site's styles"), true, restyle));
   }

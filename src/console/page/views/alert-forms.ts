@@ -1,6 +1,6 @@
 // The forms for a new keyword query and a new channel.
 import { type Child, h, typedIn } from '../dom.js';
-import { field, type Option, optionsOf, select, textBox } from '../parts/inputs.js';
+import { field, optionsOf, type SelectOption, select, textBox } from '../parts/inputs.js';
 import { t } from '../words.js';
 
 export const typed = (form: HTMLFormElement, name: string): string => String(new FormData(form).get(name) ?? '').trim();
@@ -47,7 +47,7 @@ export function channelFields(isMail: boolean, queries: string[], onKind: (isMai
         ),
         field(t('Signing secret'), textBox('secret'), t('Only for a Feishu or DingTalk bot that has one.')),
       ];
-  const wanted: Option[] = [['', t('All keywords')], ...queries.map((name): Option => [name, name])];
+  const wanted: SelectOption[] = [['', t('All keywords')], ...queries.map((name): SelectOption => [name, name])];
   const digests = optionsOf({ '': 'At once', true: 'One message a run', '1d': 'One message a day' });
   return [
     h('div', { class: 'fields' }, field(t('Kind of channel'), kind)),

@@ -11,7 +11,7 @@ import { type Child, h, typedIn } from '../dom.js';
 import { count, moment } from '../format.js';
 import type { View } from '../live.js';
 import { editButton } from '../parts/controls.js';
-import { type Option, select } from '../parts/inputs.js';
+import { type SelectOption, select } from '../parts/inputs.js';
 import { button, empty, joined, waiting } from '../parts/layout.js';
 import { type Phrase, t } from '../words.js';
 import { jobTop } from './job-top.js';
@@ -55,7 +55,7 @@ export function jobRowsView(name: string, query?: string): View {
       shown < columns.length ? t('{part} of {count} fields', { part: shown, count: columns.length }) : t('all fields');
     const onchange = (event: Event): Promise<void> =>
       browser.select({ table: typedIn(event), sort: '', order: '', where: [], field: [] });
-    const options = tables.map((one): Option => [one.name, `${one.name} (${count(one.rows)})`]);
+    const options = tables.map((one): SelectOption => [one.name, `${one.name} (${count(one.rows)})`]);
     const titled = rows.map((row, at) => ({ ...row, title: t('Row {count}', { count: browser.offset + at + 1 }) }));
     const holds = t('The file will hold {rows}, with {fields}.', { rows: tally, fields });
     const chooser =

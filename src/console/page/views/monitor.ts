@@ -6,7 +6,7 @@ import { DAY, HOUR, moment } from '../format.js';
 import { refresh, type View } from '../live.js';
 import { chart } from '../parts/chart.js';
 import { editButton, repairButton } from '../parts/controls.js';
-import { type Option, select } from '../parts/inputs.js';
+import { type SelectOption, select } from '../parts/inputs.js';
 import { card, columns, empty, heading, joined, note, type TableColumn, table, tabs, when } from '../parts/layout.js';
 import { badge, strip } from '../parts/status.js';
 import { type Phrase, t } from '../words.js';
@@ -79,7 +79,7 @@ export function subjectView<M extends Monitor>(monitor: M, name: string): View {
     period = Number(typedIn(event));
     refresh();
   };
-  const periods = PERIODS.map(([label, ms]): Option => [ms, t(label)]);
+  const periods = PERIODS.map(([label, ms]): SelectOption => [ms, t(label)]);
   return {
     title: name,
     async load() {
