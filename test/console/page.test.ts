@@ -236,4 +236,17 @@ describe.skipIf(!CHROMIUM)('the page', () => {
     await headingSays(page, 'All is well');
     expect(await background()).not.toBe(dark);
   });
+
+  it('says of a run whether it began with its upstream or after it', async () => {
+    const [master, news] = await Promise.all([startMaster(), startNews(1)]);
+    await master.add('up', news.task());
+    await master.add('beside', news.task(), { after: [{ job: 'up', mode: 'parallel' }] });
+    await master.add('behind', news.task(), { after: [{ job: 'up' }] });
+    await master.control('up', 'run');
+    const page = await logIn(master);
+    for (const [job, text] of Object.entries({ beside: 'With up', behind: 'After up' })) {
+      await page.goto(`/#/runs/${(await master.reaches(job, 'FINISHED')).id}`);
+      expect(await page.locator('.heading', { hasText: job }).innerText()).toContain(text);
+    }
+  });
 });

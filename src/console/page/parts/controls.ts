@@ -1,6 +1,6 @@
 // What can be asked of a job, and how its run is getting on.
 import type { Control } from '../../../jobs/controls.js';
-import type { Trigger } from '../../../jobs/job.js';
+import type { Edge, Trigger } from '../../../jobs/job.js';
 import type { JobView, RunView } from '../../../jobs/queries.js';
 import { path, send } from '../api.js';
 import { type Child, h } from '../dom.js';
@@ -72,15 +72,17 @@ export function timeTaken({ startedAt, endedAt, live }: RunView): string {
   return startedAt && end ? duration(end - startedAt) : NONE;
 }
 
+export const edgeText = ({ job, mode }: Pick<Edge, 'job' | 'mode'>): string =>
+  t(mode === 'serial' ? 'After {jobs}' : 'With {jobs}', { jobs: job });
+
 export function triggerText(trigger: Trigger): string {
-  if (trigger.type === 'upstream') return t('After {jobs}', { jobs: trigger.runs.map(({ job }) => job).join(', ') });
+  if (trigger.type === 'upstream') return trigger.runs.map(edgeText).join(', ');
   return t(({ manual: 'By hand', retry: 'Retry', repair: 'Repair', cron: 'On schedule' } as const)[trigger.type]);
 }
 
 export function scheduleText({ schedule, after }: JobView): Child {
-  const upstreams = after.map(({ job, mode }) => t(mode === 'serial' ? 'After {jobs}' : 'With {jobs}', { jobs: job }));
   if (!schedule && after.length === 0) return t('By hand');
-  return joined([schedule && cronText(schedule.cron), schedule?.timeZone, ...upstreams]);
+  return joined([schedule && cronText(schedule.cron), schedule?.timeZone, ...after.map(edgeText)]);
 }
 
 function cronText(cron: string): Child {

@@ -4,6 +4,7 @@ import type { JobView } from '../../../jobs/queries.js';
 import { path } from '../api.js';
 import { type Child, h, svg } from '../dom.js';
 import { t } from '../words.js';
+import { edgeText } from './controls.js';
 import { stateBadge } from './status.js';
 
 const BOX = { width: 184, height: 62 };
@@ -68,7 +69,8 @@ function box({ job: { name, state }, x, y }: Place): Child {
   return svg('foreignObject', { x, y, ...BOX, 'data-key': name }, link);
 }
 
-function arrow(from: Place, to: Place, { mode, links, field }: Edge): Child {
+function arrow(from: Place, to: Place, edge: Edge): Child {
+  const { mode, links, field } = edge;
   const [x1, y1] = [from.x + BOX.width, from.y + BOX.height / 2];
   const [x2, y2] = [to.x - 2, to.y + BOX.height / 2];
   const bend = (x: number, fromY: number, toY: number): string =>
@@ -77,11 +79,10 @@ function arrow(from: Place, to: Place, { mode, links, field }: Edge): Child {
   const lane = from.y + BOX.height + GAP.y / 2;
   const way =
     to.x - x1 > GAP.x ? `${bend(x1, y1, lane)}H${to.x - GAP.x}${bend(to.x - GAP.x, lane, y2)}` : bend(x1, y1, y2);
-  const starts = t(mode === 'serial' ? 'After {jobs}' : 'With {jobs}', { jobs: from.job.name });
   return svg(
     'g',
     { class: 'edge', role: 'img' },
-    svg('title', {}, `${to.job.name}: ${starts}`),
+    svg('title', {}, `${to.job.name}: ${edgeText(edge)}`),
     svg('path', { d: `M${x1} ${y1}${way}H${x2}`, 'stroke-dasharray': mode === 'parallel' && '5 4' }),
     svg('path', { d: `M${x2 - 6} ${y2 - 4}l6 4-6 4` }),
     (links ?? field) !== undefined && svg('text', { x: x2 - 8, y: y2 - 9, 'text-anchor': 'end' }, t('seeds')),
