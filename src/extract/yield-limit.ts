@@ -28,14 +28,14 @@ export class YieldLimit {
     } else if (typeof value === 'object' && value !== null) {
       if (depth > MAX_DEPTH) throw tooMuch(MAX_DEPTH, 'levels of nesting');
       if (Array.isArray(value)) for (const item of value) this.add(item, depth + 1);
-      else for (const name in value) this.addField(name, (value as Record<string, Value>)[name], depth + 1);
+      else {
+        for (const name in value) {
+          this.characters += name.length;
+          this.add((value as Record<string, Value>)[name], depth + 1);
+        }
+      }
     }
     return value;
-  }
-
-  private addField(name: string, value: Value, depth: number): void {
-    this.characters += name.length;
-    this.add(value, depth);
   }
 }
 

@@ -4,7 +4,15 @@ import type { Session } from '../sql/driver.js';
 import { findRows, type TableRow, writeRows } from '../sql/write-rows.js';
 import type { WaitingRow } from './cells.js';
 import { EmptiedFields } from './emptied-fields.js';
-import { type HeldRow, type IncomingRow, mostTelling, provenanceOf, reconcile, type TablePage } from './reconcile.js';
+import {
+  type HeldRow,
+  heldRow,
+  type IncomingRow,
+  mostTelling,
+  provenanceOf,
+  reconcile,
+  type TablePage,
+} from './reconcile.js';
 import { columnNames, comparable } from './sql-columns.js';
 import { type FittedRow, PAGE_COLUMN, SOURCE_COLUMN, type SqlTable } from './sql-table.js';
 import { type Outcome, type Refuse, rowsOf } from './table-batch.js';
@@ -92,17 +100,19 @@ export class OwnTable {
     const target = this.table.target(() => {});
     const fields = target.shape.columns.filter(({ name }) => ![PAGE_COLUMN, SOURCE_COLUMN, rowId.name].includes(name));
     // A driver may refuse to read an integer that no number holds exactly.
+    const aliases = fields.map((_, at) => `c${at}`);
     const cells = fields.map(
-      ({ name, type }, at) => `${quote(name)}${/^(big)?int/.test(type) ? ' * 1e0' : ''} AS c${at}`,
+      ({ name, type }, at) => `${quote(name)}${/^(big)?int/.test(type) ? ' * 1e0' : ''} AS ${aliases[at]}`,
     );
     const what = `${rowId.name} AS id, ${PAGE_COLUMN} AS page, ${SOURCE_COLUMN} AS source, ${cells}`;
     const found = new Map<number, Held>();
     async function find(columns: Column[], tuples: SqlValue[][], condition?: string): Promise<void> {
       const wanted = tuples.map((values) => ({ columns, values }));
       for (const row of await findRows<StoredRow>(session, target, what, wanted, condition)) {
-        const values = new Map(fields.map((column, at) => [column.name, comparable(row[`c${at}`], column)]));
-        const id = Number(row.id);
-        found.set(id, { ...JSON.parse(String(row.source ?? '{}')), id, page: row.page, values });
+        const values = new Map(fields.map((column, at) => [column.name, comparable(row[aliases[at]], column)]));
+        const held: Held = heldRow(row.page, row.source, values);
+        held.id = Number(row.id);
+        found.set(held.id, held);
       }
     }
     await find(

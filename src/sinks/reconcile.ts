@@ -73,6 +73,12 @@ export function provenanceOf({ version, task, kept }: Provenance): string {
   return JSON.stringify({ version, task, kept });
 }
 
+/** A stored row, given the `provenanceOf` that is stored with it. */
+export function heldRow<Source>(page: unknown, provenance: unknown, values: Values): HeldRow<Source> {
+  const { version, task, kept }: Provenance = JSON.parse(String(provenance ?? '{}'));
+  return { page: (page ?? null) as string | null, version, task, kept, values };
+}
+
 export function isBlank(value: unknown): boolean {
   return value === null || value === undefined || (typeof value === 'string' && BLANK.test(value));
 }
@@ -161,7 +167,11 @@ function update<Source>(
   held.source = row.source;
   if (isOutdated) return held;
   if (!isRedone || held.task !== task || kept.size !== (held.kept?.length ?? 0)) held.change ??= 'provenance';
-  return Object.assign(held, { page, version, task, kept: kept.size > 0 ? [...kept] : undefined });
+  held.page = page;
+  held.version = version;
+  held.task = task;
+  held.kept = kept.size > 0 ? [...kept] : undefined;
+  return held;
 }
 
 /** With no key, a page's only row is that page, and a list's item is known by its values. */

@@ -10,7 +10,8 @@ import type { TableShape } from './dialect.js';
 import type { Session } from './driver.js';
 import { claimBatch, claimPages, clearReceipts, prepareReceipts, RECEIPTS } from './receipts.js';
 
-const ITEMS_PER_BATCH = 5000;
+/** A larger batch saves few statements, and lives long enough to cost the garbage collector more. */
+const ITEMS_PER_BATCH = 2000;
 /** Without receipts, each row of a batch in doubt costs a search of the table. */
 const ITEMS_PER_UNGUARDED_BATCH = 200;
 

@@ -3,8 +3,9 @@
 // batch in doubt is offered again, with the same id and items.
 import {
   closeSync,
+  constants,
   createReadStream,
-  fdatasyncSync,
+  fdatasync,
   mkdirSync,
   openSync,
   readdirSync,
@@ -14,6 +15,7 @@ import {
   writeSync,
 } from 'node:fs';
 import { join } from 'node:path';
+import { promisify } from 'node:util';
 import { crc32 } from 'node:zlib';
 import { fileError } from '../errors.js';
 import { AppendFile } from './append-file.js';
@@ -24,6 +26,7 @@ import type { Mark, Output } from './output.js';
 const SEGMENT_BYTES = 16 << 20;
 const MAX_BATCH_BYTES = 8 << 20;
 const LINE_FEED = 10;
+const syncData = promisify(fdatasync);
 
 export interface Batch<Item> {
   /** Unique over all runs and outboxes, and the same when the batch is offered again. Under 64 ASCII characters. */
@@ -64,8 +67,7 @@ export class Outbox<Item> implements Output {
     const length = Number(journal.markOf(key)?.state ?? 0);
     try {
       mkdirSync(this.dir, { recursive: true });
-      closeSync(openSync(join(this.dir, 'cursor'), 'a'));
-      this.cursorFd = openSync(join(this.dir, 'cursor'), 'r+');
+      this.cursorFd = openSync(join(this.dir, 'cursor'), constants.O_RDWR | constants.O_CREAT);
       [this.delivered = 0, this.inDoubtUntil = 0] =
         readFileSync(this.cursorFd, 'latin1').match(/\d+/g)?.map(Number) ?? [];
       this.segments = this.cutBack(length);
@@ -108,7 +110,7 @@ export class Outbox<Item> implements Output {
     if (this.delivered >= length) return;
     if (this.inDoubtUntil > this.delivered) await this.deliverUntil(this.inDoubtUntil, true);
     await this.deliverUntil(length, false);
-    this.moveCursor(length);
+    await this.moveCursor(length);
     while (this.segments[1] <= length) rmSync(this.pathOf(this.segments.shift() as number));
   }
 
@@ -139,10 +141,10 @@ export class Outbox<Item> implements Output {
   }
 
   /** One small write, which a disk does whole or not at all. */
-  private moveCursor(inDoubtUntil: number): void {
+  private async moveCursor(inDoubtUntil: number): Promise<void> {
     try {
       writeSync(this.cursorFd, `${this.delivered} ${inDoubtUntil}`.padEnd(40), 0);
-      fdatasyncSync(this.cursorFd);
+      await syncData(this.cursorFd);
     } catch (error) {
       throw fileError('write in', this.dir, error);
     }
@@ -159,7 +161,7 @@ export class Outbox<Item> implements Output {
         start = stop;
         const full = items.length >= this.options.batchSize || position - this.delivered > MAX_BATCH_BYTES;
         if (position < end && (inDoubt || !full)) continue;
-        this.moveCursor(position);
+        await this.moveCursor(position);
         await this.options.deliver({ id: `${this.idPrefix}.${this.delivered}`, items, inDoubt });
         this.delivered = position;
         items = [];

@@ -4,7 +4,7 @@ import { digestOf } from '../../state/state-dir.js';
 import { fromCell, type WaitingRow } from '../cells.js';
 import { EmptiedFields } from '../emptied-fields.js';
 import { idOf, keyRefusal, unkeyedId } from '../keys.js';
-import { type HeldRow, type IncomingRow, isOlder, provenanceOf, reconcile } from '../reconcile.js';
+import { type HeldRow, heldRow, type IncomingRow, isOlder, provenanceOf, reconcile } from '../reconcile.js';
 import type { Value } from '../sink.js';
 import { type ColumnTypes, columnNames } from '../sql-columns.js';
 import { PAGE_COLUMN, SOURCE_COLUMN } from '../sql-table.js';
@@ -125,9 +125,10 @@ export class Collection {
   }
 
   private hold(document: StoredDocument, names: string[]): Held {
-    const { [PAGE_COLUMN]: page, [SOURCE_COLUMN]: source } = document.fields;
     const values = new Map(names.map((name) => [name, scalarOf(this.storedValue(document, name))]));
-    return { ...JSON.parse(String(source ?? '{}')), page: page ?? null, values, document };
+    const held: Held = heldRow(document.fields[PAGE_COLUMN], document.fields[SOURCE_COLUMN], values);
+    held.document = document;
+    return held;
   }
 
   private storedValue({ fields }: StoredDocument, name: string): unknown {
