@@ -1,7 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { entriesIn } from '../../src/crawl/sitemaps/entries.js';
+import { entriesIn, entriesOfXml } from '../../src/crawl/sitemaps/entries.js';
 import { readDate } from '../../src/dates/read-date.js';
 import { openTimeZone } from '../../src/dates/time-zone.js';
 import { parseXml } from '../../src/html/parse-xml.js';
@@ -150,4 +150,17 @@ test('any list of URLs comes back out of a sitemap', () => {
     expect(entriesIn(tree).map(({ href }) => href)).toEqual(urls);
   });
   fc.assert(property, { seed: 1, numRuns: 30 });
+});
+
+test('a large sitemap has the same entries in slices as whole', () => {
+  const entry = (id: number) =>
+    `<url><loc>http://a.test/${id}</loc><lastmod>2024-01-0${(id % 9) + 1}</lastmod></url>\n`;
+  const some = (from: number) => Array.from({ length: 8000 }, (_, at) => entry(from + at)).join('');
+  const body = `${some(0)}<!--${some(10_000)}-->${some(20_000)}<url><a><![CDATA[${some(30_000)}]]></a></url>${some(40_000)}`;
+  const xml = Buffer.from(`<?xml version="1.0"?>\n<urlset xmlns="x">${body}</urlset>`);
+  const sliced = [...entriesOfXml(xml)];
+  const linesOf = (entries) => entries.map(({ href, dates }) => `${href} ${dates}`).join('\n');
+  expect(linesOf(sliced)).toBe(linesOf(entriesIn(parseXml(xml))));
+  // Each slice numbers its nodes anew.
+  expect([sliced.length, new Set(sliced.map(({ node }) => node)).size < 24_000]).toEqual([24_000, true]);
 });

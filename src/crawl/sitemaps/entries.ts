@@ -1,5 +1,6 @@
 // The entries of an XML sitemap, a sitemap index, or an RSS or Atom feed.
 
+import { parseXml } from '../../html/parse-xml.js';
 import type { Tree } from '../../html/tree.js';
 import { underXmlBase } from '../../html/xml-base.js';
 import { WEB_ADDRESS } from '../../http/url.js';
@@ -24,6 +25,36 @@ const ADDRESSES_IN = new Map([
   ['item', itemLinks],
   ['entry', entryLinks],
 ]);
+
+const SLICE_BYTES = 1 << 18;
+const URLSET = Buffer.from('<urlset>');
+const BETWEEN_URLS = /^<\/url>\s*<url>/;
+
+/** A tree takes several times its text's memory, so a large sitemap is parsed a slice at a time. */
+export function* entriesOfXml(xml: Buffer): Generator<SitemapEntry> {
+  const isSliced = /^[^<]*(?:<[?!][^<]*)*<urlset[\s>]/.test(xml.toString('latin1', 0, 4096));
+  for (let start = 0, end = 0; start < xml.length; start = end) {
+    end = isSliced ? sliceEnd(xml, start) : xml.length;
+    const slice = xml.subarray(start, end);
+    yield* entriesIn(parseXml(start === 0 ? slice : Buffer.concat([URLSET, slice])));
+  }
+}
+
+/** Between two entries, and outside any comment or CDATA. */
+function sliceEnd(xml: Buffer, start: number): number {
+  for (let from = start + SLICE_BYTES; ; from += from - start) {
+    const at = xml.indexOf('</url>', from);
+    if (at < 0) return xml.length;
+    const slice = xml.subarray(start, at);
+    const isInside = (open: string, close: string): boolean => slice.lastIndexOf(open) > slice.lastIndexOf(close);
+    if (
+      BETWEEN_URLS.test(xml.toString('latin1', at, at + 64)) &&
+      !isInside('<!--', '-->') &&
+      !isInside('<![CDATA[', ']]>')
+    )
+      return at + '</url>'.length;
+  }
+}
 
 export function entriesIn(tree: Tree): SitemapEntry[] {
   const [root] = childrenOf(tree, 0);

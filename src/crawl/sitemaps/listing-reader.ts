@@ -2,7 +2,6 @@
 import { readFileSync } from 'node:fs';
 import { readDate } from '../../dates/read-date.js';
 import { openTimeZone, type TimeZone } from '../../dates/time-zone.js';
-import { parseXml } from '../../html/parse-xml.js';
 import { decodeText } from '../../http/charset.js';
 import { undoCodings } from '../../http/content-coding.js';
 import { parseRobots } from '../../http/robots.js';
@@ -10,7 +9,7 @@ import { LinkResolver } from '../../http/url.js';
 import { checkEntryCount } from '../links/link-limit.js';
 import { type PageLink, pageLink } from '../links/page-link.js';
 import { type ParsedPage, type ParseRequest, type ParseSetup, skipLink, warnOf } from '../pages/parsed-page.js';
-import { entriesIn, type SitemapEntry } from './entries.js';
+import { entriesOfXml, type SitemapEntry } from './entries.js';
 import { hasListingRoot, isJsonFeed, MAX_LISTING_BYTES } from './is-listing.js';
 import { jsonFeedEntries } from './json-feed.js';
 
@@ -30,15 +29,23 @@ export class ListingReader {
   /** Undefined for markup of another kind, whose links are looked for as on any page. */
   linksOf(page: ParsedPage, { url, file }: ParseRequest): PageLink[] | undefined {
     const entries = this.entriesOf(this.textOf(page, file), url);
-    if (entries === undefined) warnOf(page, `${url} is no sitemap or feed, so its links are read as a page's`);
-    else if (entries.length === 0) warnOf(page, `${url} lists no ${ROBOTS_FILE.test(url) ? 'sitemaps' : 'pages'}`);
-    else if (
-      this.since !== undefined &&
-      entries.some(({ listing }) => !listing) &&
-      entries.every((entry) => this.latestOf(entry) === Infinity)
-    )
+    if (entries === undefined) {
+      warnOf(page, `${url} is no sitemap or feed, so its links are read as a page's`);
+      return undefined;
+    }
+    const links: PageLink[] = [];
+    let [isEmpty, hasPages, lacksDates] = [true, false, this.since !== undefined];
+    for (const entry of entries) {
+      isEmpty = false;
+      hasPages ||= !entry.listing;
+      lacksDates &&= this.latestOf(entry) === Infinity;
+      const link = this.linkFor(entry, page, url);
+      if (link) links.push(link);
+    }
+    if (isEmpty) warnOf(page, `${url} lists no ${ROBOTS_FILE.test(url) ? 'sitemaps' : 'pages'}`);
+    else if (hasPages && lacksDates)
       warnOf(page, `no entry of ${url} has a date, so "modifiedSince" leaves none out`, 'undated-entries');
-    return entries?.flatMap((entry) => this.linkFor(entry, page, url) ?? []);
+    return links;
   }
 
   /** The last moment that its dates can mean, so that a vague one never loses a page. */
@@ -61,10 +68,10 @@ export class ListingReader {
     return decodeText(plain, 'application/xml', task.encoding).text;
   }
 
-  private entriesOf(text: Buffer, url: string): SitemapEntry[] | undefined {
+  private entriesOf(text: Buffer, url: string): Iterable<SitemapEntry> | undefined {
     if (isJsonFeed(text)) return jsonFeedEntries(text.toString());
     checkEntryCount(text);
-    if (hasListingRoot(text)) return entriesIn(parseXml(text));
+    if (hasListingRoot(text)) return entriesOfXml(text);
     if (/^\s*</.test(text.toString('latin1', 0, 1024))) return undefined;
     if (ROBOTS_FILE.test(url))
       return parseRobots(text, this.setup.task.userAgent).sitemaps.map((href) => ({ href, listing: true }));
