@@ -54,6 +54,8 @@ export interface RowRecord {
   gone?: boolean;
   /** The sinks have these values. */
   sent?: boolean;
+  /** Digests of the places on its page to which a redesign has moved a value that the rules miss. */
+  movedTo?: number[];
 }
 
 /** What one page has to say of its rows. Writing it twice does no more than writing it once. */

@@ -105,6 +105,84 @@ describe('a watched task', () => {
     expect((await run()).asked).toEqual(['/']);
   });
 
+  describe('when a few pages lose a field', () => {
+    const FIELD = { ...FIELDS, by: 'text://span[@class="by"]' };
+    const name = (id: number) => `Writer ${'ABCDEFGHIJKLM'[id]}`;
+    const story = (id: number, byline: string) =>
+      `<article class="post-${id}"><h1>Story ${id}</h1>${byline}<p>The council met on day ${id}.</p></article>
+       <div class="popular">${range(1, 12).map((other) => `<i>${name(other)}</i>`)}</div>`;
+    const usual = (id: number) => `<span class="by">${name(id)}</span>`;
+    const moved = (id: number) => `<div class="byline">By ${name(id)}</div>`;
+
+    it.each([
+      ['keeps what a redesign has moved', { 1: moved(1), 2: moved(2), 3: moved(3) }, []],
+      ['keeps it on one page alone', { 12: moved(12) }, []],
+      ['keeps a value that was edited as it moved', { 1: moved(1), 2: moved(9) }, []],
+      ['reports a removal beside a redesign', { 1: moved(1), 2: moved(2), 5: '' }, [5]],
+      ['reports removals that a sidebar still names', { 1: '', 2: '', 3: '' }, [1, 2, 3]],
+      ['reports a value that a remark replaces', { 4: `<em class="none">Withdrawn</em><del>${name(4)}</del>` }, [4]],
+    ])('%s', async (_, bylines, removed) => {
+      const site = await startNews(12);
+      const dir = scratch();
+      const rows = join(dir, 'rows.sqlite');
+      const extract = { ...rulesOf(FIELD).extract, sinks: [{ sql: `sqlite:${rows}`, keyColumns: 'url' }] };
+      const { run } = watching(site, { extract }, dir);
+      const newsWith = async (edits: object) => {
+        for (const id of site.ids) site.routes[`/story/${id}`] = story(id, edits[id] ?? usual(id));
+        return (await run({ extract: true, ...RECHECK })).news;
+      };
+      await newsWith({});
+      const changed = removed.map((id) => `changed /story/${id}`);
+      expect([await newsWith(bylines), await newsWith(bylines)]).toEqual([changed, []]);
+      const blank = await query(rows, `SELECT title FROM stories WHERE coalesce("by", '') = '' ORDER BY 1`);
+      expect(blank).toEqual(removed.map((id) => ({ title: `Story ${id}` })));
+      expect(await newsWith({})).toEqual(changed);
+    });
+
+    it('keeps a moved value that is edited later, until the page drops it', async () => {
+      const site = await startNews(3);
+      const { run } = watching(site, rulesOf(FIELD));
+      for (const id of site.ids) site.routes[`/story/${id}`] = story(id, usual(id));
+      await run();
+      const news = [];
+      for (const byline of [moved(1), moved(7), moved(8), '']) {
+        site.routes['/story/1'] = story(1, byline);
+        news.push((await run(RECHECK)).news);
+      }
+      expect(news).toEqual([[], [], [], ['changed /story/1']]);
+    });
+
+    it.each([
+      ['a number', 'int://b', '<b>1299</b>', '<u class="n">$1,299.00</u>'],
+      ['a date', 'date://b', '<b>2020-03-04</b>', '<u class="n">4 March 2020</u>'],
+      ['a picture', 'text://b/img/@src', '<b><img src="/a.png"></b>', '<figure><img src="/a.png"></figure>'],
+      ['a list', { _type: 'list', from: '//b', select: 'text:.' }, '<b>地铁</b><b>公交</b>', '<u>标签地铁、公交</u>'],
+    ])('knows %s in its new place', async (_, value, before, after) => {
+      const site = await startNews(3);
+      const { run } = watching(site, rulesOf({ ...FIELDS, extra: value }));
+      for (const id of site.ids) site.routes[`/story/${id}`] = story(id, before);
+      await run();
+      site.routes['/story/1'] = story(1, after);
+      site.routes['/story/2'] = story(2, '');
+      expect((await run(RECHECK)).news).toEqual(['changed /story/2']);
+    });
+  });
+
+  it('takes the front page for no story, also in a run that has not read it', async () => {
+    const site = await startNews(4, { cached: true });
+    const front = `<title>News</title><h1>News</h1>${links(...site.ids.map((id) => `/story/${id}`))}`;
+    site.routes['/'] = front;
+    const { run, task } = watching(site, { watch: { minInterval: '1h' } });
+    await run();
+    site.routes['/story/3'] = front;
+    await forget(task, { urls: [`${site.origin}/story/3`] });
+    expect(await run()).toMatchObject({
+      asked: ['/story/3'],
+      news: [],
+      summary: { failed: { 'soft-404': { count: 1 } } },
+    });
+  });
+
   it('believes the only page of a site that it has lost a value', async () => {
     const site = await startNews(1);
     const { run } = watching(site);

@@ -25,7 +25,7 @@ export interface Earlier {
   /** The page is as it was, or no watch has seen it before, so no difference is the site's doing. */
   silent: boolean;
   /** Hears of a row's one lost value, and says whether the row may wait to be judged. */
-  mayWait(table: string, field: string): boolean;
+  mayWait(held: RowRecord, field: string): boolean;
 }
 
 export interface JudgedRow {
@@ -78,7 +78,7 @@ export function judgeRows(rows: KeyedRow[], earlier: Earlier, context: RowContex
     };
     // When a page loses several values or all, a redesign has broken the rules. And one list may show less than another.
     const isAlone = lost.length === 1 && filled.length > 1 && page === held.page && !replaces && !earlier.silent;
-    if (!isAlone || !earlier.mayWait(row.table, lost[0])) return judge(false);
+    if (!isAlone || !earlier.mayWait(held, lost[0])) return judge(false);
     return { source, record: held, same: true, sentFrom: judge(false).sentFrom, waiting: { field: lost[0], judge } };
   });
 }

@@ -2,6 +2,7 @@
 import type { PageResult } from '../../extract/page-result.js';
 import type { PageRecord, Watched } from '../../history/page-record.js';
 import { type RowUpdate, rowsBeside } from '../../history/watched-rows.js';
+import { isHtml } from '../../http/media-type.js';
 import { hostOf } from '../../http/url.js';
 import { type RowState, type WatchedRow, withLabels } from '../../sinks/row-state.js';
 import type { Sink } from '../../sinks/sink.js';
@@ -90,11 +91,16 @@ export class RowWatch {
     const sameBody = record.sighting?.digest === bodyDigest && record.watched?.goneAt === undefined;
     const host = hostOf(page.request.url);
     const unsure = record.watched?.unsure === true;
+    const html = isHtml(page.mediaType) ? page.text : undefined;
     const signs: Signs = {
       silent: before ? sameBody && before.rules !== undefined && !unsure : storedBefore,
-      mayWait: (table, field) => this.lostValues.sawLoss(host, table, field),
+      mayWait: (held, field) => {
+        // Where the rule works for the page's other rows, no redesign has come.
+        const works = read.rows.some(({ row, cells }) => row.table === held.table && !isEmpty(cells[field]));
+        return this.lostValues.sawLoss(host, held, field, works ? undefined : html);
+      },
     };
-    for (const { row, cells } of read.rows) this.lostValues.sawRow(host, row.table, cells);
+    for (const { row, cells } of read.rows) this.lostValues.sawRow(host, row.table, cells, html);
     const judged = unchanged && !unsure ? [] : await this.judge(read, key, page.fetchedAt, record, signs);
     for (const { source, record: held, sentFrom } of judged) {
       const { row, repeats, hasKey } = source as KeyedRow;
@@ -139,12 +145,13 @@ export class RowWatch {
     for (const { record, waiting } of rows) {
       if (waiting === undefined) continue;
       const { table, url } = record;
-      const verdict = this.lostValues.verdict(hostOf(url), table, waiting.field);
+      const { verdict, movedTo } = this.lostValues.judge(hostOf(url), record, waiting.field);
       const others = verdict === 'alone' ? await rowsBeside((await this.parts.records.open()).database, key) : [];
       const able = others.filter((row) => row.table === table && !row.gone && !isEmpty(row.cells[waiting.field]));
       // Where a site's only page is watched, nothing else will ever tell.
       const isLost = verdict === 'lost' || (verdict === 'alone' && able.length === 0);
-      decision.judged.push(waiting.judge(isLost));
+      const judged = waiting.judge(isLost);
+      decision.judged.push(movedTo ? { ...judged, record: { ...judged.record, movedTo }, same: false } : judged);
       decision.unsure ||= !isLost;
       decision.witnesses.push(...able.slice(0, WITNESSES).map(({ page }) => page));
     }
