@@ -111,6 +111,49 @@ describe('a notice in place of a page', () => {
   });
 });
 
+describe("a site's front page", () => {
+  const HEAD = '<title>Gazette</title><h1>Gazette</h1>';
+  const menu = links(...numbered(60, '/section/'));
+  let visitors = 100;
+  const front = (paths: string[]) => `${HEAD}${menu}${links(...paths)}${PROSE}<p>${visitors++} visitors</p>`;
+  async function gazette(settings = {}) {
+    const news = await newsSite(8, { maxThreads: 1, ...settings });
+    news.site.routes['/'] = (request, response) => html(front(news.state.paths))(request, response);
+    return news;
+  }
+
+  test.each([
+    ['as it is', [0, 5], []],
+    ['with a story that has come since', [6], ['/news/99']],
+  ])('fails in place of a story, %s', async (_, missing, added) => {
+    const { state, run } = await gazette();
+    state.instead = (_, index) => (missing.includes(index) ? front([...added, ...state.paths]) : undefined);
+    const { summary, stored } = await run();
+    expect(stored).toEqual(state.paths.filter((_, index) => !missing.includes(index)));
+    expect(summary).toMatchObject({ failed: { 'soft-404': { count: missing.length } }, mostlyRefused: false });
+    state.instead = () => undefined;
+    expect(realIn((await run()).pages)).toEqual(state.paths);
+  });
+
+  test.each([
+    ['a sentence', 0, (path: string) => `<p>Story ${'abcdefgh'[path.slice(6)]} is short.</p>`],
+    ['a picture', 0, (path: string) => `<img src="${path}.jpg">`],
+    ['a sentence, among stories with their own titles', 7, () => '<p>The bridge is closed until further notice.</p>'],
+  ])('shares its title and all else with real pages that add %s', async (_, from, own) => {
+    const { state, run } = await gazette();
+    state.instead = (path, index) => (index >= from ? front(state.paths) + own(path) : undefined);
+    const { summary, stored } = await run();
+    expect([stored, summary.failed]).toEqual([state.paths, {}]);
+  });
+
+  test('is real at its other addresses', async () => {
+    const { state, run } = await gazette({ rules: [{ avoid: '.*/section/.*' }, { followStore: '.*' }] });
+    state.paths.push('/index.html', '/en/', '/?from=logo');
+    state.instead = (path) => (path.startsWith('/news/') ? undefined : front(state.paths));
+    expect((await run()).summary).toMatchObject({ stored: 12, failed: {} });
+  });
+});
+
 describe('real pages are kept once', () => {
   test.each([
     ['all tiny', (path: string) => `<p>Story ${path.slice(6)}</p>`],

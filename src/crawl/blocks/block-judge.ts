@@ -9,6 +9,7 @@ import type { HostPace } from '../fetch/host-pace.js';
 import type { Plan } from '../links/admission.js';
 import type { Outcome } from '../outcome.js';
 import { BlockBackoff } from './block-backoff.js';
+import { FrontPages } from './front-pages.js';
 import type { Shapes } from './shape-file.js';
 import {
   addUsual,
@@ -40,7 +41,9 @@ export type BlockVerdict = 'real' | 'doubtful' | Outcome;
 export interface Arrival {
   visit: Visit;
   plan: Plan;
+  host: string;
   pace: HostPace;
+  html: Buffer | undefined;
   signs: PageSigns;
   /** The signs of the page parsed, for one that is `unread`. */
   closely(): PageSigns;
@@ -68,6 +71,7 @@ export class BlockJudge {
   private readonly putOff = new Set<string>();
   private readonly doubted: string[] = [];
   private readonly backoff: BlockBackoff;
+  private readonly fronts: FrontPages;
 
   /** `retract` makes a page new again that this run has stored. */
   constructor(
@@ -76,11 +80,13 @@ export class BlockJudge {
   ) {
     for (const [key, usual] of Object.entries(earlier.usual)) this.rules.set(key, { usual, latest: [] });
     this.backoff = new BlockBackoff(earlier.runsCutShort);
+    this.fronts = new FrontPages(earlier.fronts);
   }
 
   judge(arrival: Arrival): BlockVerdict {
-    const { plan, pace, signs } = arrival;
+    const { visit, plan, host, pace, html, signs } = arrival;
     if (signs.says === 'sure') return this.refuse(pace, signs);
+    if (html) this.fronts.note(host, visit, plan, signs, html);
     // A list may well be empty under many URLs, and nothing of it is kept.
     const verdict = plan.store && signs.headlines !== 0 ? this.compare(arrival) : 'real';
     if (verdict === 'real') this.backoff.served(pace);
@@ -100,14 +106,19 @@ export class BlockJudge {
     return {
       usual: Object.fromEntries(Array.from(this.rules, ([key, { usual }]) => [key, usual])),
       refused,
+      fronts: Object.fromEntries(this.fronts.byHost),
       doubted: [...new Set([...doubted, ...this.doubted])].slice(-MAX_KEPT),
       runsCutShort: this.backoff.leftAHost ? runsCutShort + 1 : 0,
     };
   }
 
-  private compare({ visit, plan, pace, signs: first, closely, isPassing }: Arrival): BlockVerdict {
+  private compare({ visit, plan, host, pace, html, signs: first, closely, isPassing }: Arrival): BlockVerdict {
     const url = askedUrl(visit);
     const { usual, latest } = this.pagesLike(url, plan);
+    if (html && this.fronts.isCopy(host, visit, plan, first, html, latest)) {
+      this.backoff.refused(pace, true);
+      return { kind: 'fail', reason: 'soft-404', detail: "the site's front page came in its place" };
+    }
     const alike = latest.find(
       ({ signs }) => signs.headlines === first.headlines && isSameSize(signs.bytes, first.bytes),
     );

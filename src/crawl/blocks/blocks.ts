@@ -60,7 +60,9 @@ export class Blocks {
     return this.judge.judge({
       visit,
       plan,
+      host: host.name,
       pace: host.pace,
+      html: html ? text : undefined,
       signs: marked ? MARKED : (signs ?? read(false)),
       closely: () => read(true),
       isPassing: item.borrowed,

@@ -1,6 +1,7 @@
 // What a task's runs have learned of its pages' shapes, kept in its state folder.
 import { join } from 'node:path';
 import { readVersioned, replaceFile } from '../../state/durable.js';
+import type { FrontPage } from './front-pages.js';
 import type { UsualPages } from './usual-pages.js';
 
 const FILE = 'page-shapes.json';
@@ -14,6 +15,8 @@ export interface Shapes {
   doubted: string[];
   /** A digest of each URL that was refused while its site served others. */
   forbidden?: string[];
+  /** By host. */
+  fronts?: Record<string, FrontPage[]>;
   /** How many runs in a row have left a host that went on blocking them. */
   runsCutShort: number;
 }

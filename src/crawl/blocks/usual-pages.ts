@@ -3,7 +3,7 @@ import type { PageSigns } from '../../html/notices/signs.js';
 
 const KEPT = 12;
 /** Fewer pages than this show nothing of what is usual. */
-const ENOUGH = 3;
+export const ENOUGH = 3;
 /** Two showings of one notice differ by an id and the URL. */
 const SAME_SIZE_BYTES = 256;
 
