@@ -9,8 +9,8 @@ import type { Repeats } from './repeats.js';
 import { needsMainThread, type Rules } from './rules.js';
 import type { PageBatch } from './source.js';
 
-/** How far reading may run ahead of writing, in batches for each worker. */
-const READ_AHEAD = 6;
+/** How far reading may run ahead of writing, in batches for each thread: what it gets through in a worker's backlog. */
+const READ_AHEAD = 7;
 /** Only between turns of the event loop do answers come in. A database would stand idle after each statement. */
 const LONGEST_TURN_MS = 1;
 
@@ -44,7 +44,7 @@ export async function runBatches(batches: AsyncIterable<PageBatch>, loop: BatchL
   for await (const batch of batches) {
     if (loop.signal?.aborted) return false;
     started.push(await start(batch, loop));
-    while (started.length > 0 && (started[0].settled || started.length > loop.pool.size * READ_AHEAD)) {
+    while (started.length > 0 && (started[0].settled || started.length > (loop.pool.size + 1) * READ_AHEAD)) {
       if (!(await finish(started.shift() as Started, loop))) return false;
     }
   }

@@ -108,9 +108,9 @@ export class FileSink implements Sink, Finishing {
         notes.push(`${file.path} stays as it was, since this run found no rows.`);
       const kept = await file.finish({ ...coverage, complete });
       notes.push(...(file.notes ?? []));
+      if (kept === 0) continue;
       const rows = `${kept.toLocaleString('en-US')} earlier row${kept === 1 ? '' : 's'}`;
-      if (kept > 0)
-        notes.push(`${file.path} keeps ${rows}, since this run could not tell whether their pages are gone.`);
+      notes.push(`${file.path} keeps ${rows}, since this run could not tell whether their pages are gone.`);
     }
     return notes;
   }
