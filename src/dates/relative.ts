@@ -26,6 +26,7 @@ const UNIT_WORDS = [
 const NUMBER_WORDS = 'one two three four five six seven eight nine ten eleven twelve'.split(' ');
 const COUNT = `(?<![\\d.])\\d{1,4}(?:\\.\\d)?|[${HAN_DIGITS}]{1,3}|半|\\b(?:half an?|an?|${NUMBER_WORDS.join('|')})(?= )`;
 const AMOUNT = `(${COUNT})\\s*(个半|個半)?(?:${UNIT_WORDS.map((words) => `(${words})`).join('|')})(?![a-z])\\.?`;
+const EACH_AMOUNT = new RegExp(AMOUNT, 'gi');
 const AMOUNTS = `(?:${AMOUNT}(?:,? and |,? ?)){1,4}`;
 const DISTANCE = new RegExp(
   `${AMOUNTS}\\s*(?:ago\\b|[以之]?前|전|(?<ahead>[以之]?[后後]|후|from now))|\\b(?<in>in) ${AMOUNTS}$|^${AMOUNTS}$`,
@@ -48,7 +49,7 @@ const WEEKDAY =
 
 export function relativeDatesIn(text: string): RelativeDate[] {
   const each = (regex: RegExp, read: (match: RegExpExecArray) => Omit<RelativeDate, keyof Span>): RelativeDate[] =>
-    Array.from(text.matchAll(regex), (match) => ({ ...spanOf(match), ...read(match) }));
+    matchesOf(regex, text).map((match) => ({ ...spanOf(match), ...read(match) }));
   return [
     ...each(DISTANCE, distanceOf).filter(({ start, end }) => !isCalendar(text, start, end)),
     ...each(NOW, () => ({ shift: { second: 0 }, isSlight: true })),
@@ -66,6 +67,13 @@ export function relativeDatesIn(text: string): RelativeDate[] {
   ];
 }
 
+/** `matchAll` would first copy the regex, which takes longer than a search of a short text. */
+function matchesOf(regex: RegExp, text: string): RegExpExecArray[] {
+  const matches: RegExpExecArray[] = [];
+  for (let match = regex.exec(text); match !== null; match = regex.exec(text)) matches.push(match);
+  return matches;
+}
+
 function spanOf(match: RegExpExecArray): Span {
   return { start: match.index, end: match.index + match[0].length };
 }
@@ -79,7 +87,7 @@ function isCalendar(text: string, start: number, end: number): boolean {
 function distanceOf(match: RegExpExecArray): Pick<RelativeDate, 'shift'> {
   const sign = match.groups?.ahead || match.groups?.in ? 1 : -1;
   const shift: RelativeDate['shift'] = {};
-  for (const [, count, andHalf, ...units] of match[0].matchAll(new RegExp(AMOUNT, 'gi')))
+  for (const [, count, andHalf, ...units] of matchesOf(EACH_AMOUNT, match[0]))
     shift[UNITS[units.findIndex(Boolean)]] = sign * (countOf(count.toLowerCase()) + (andHalf ? 0.5 : 0));
   return { shift };
 }
@@ -92,14 +100,21 @@ function countOf(count: string): number {
 const ONE = /^(?:une?|un[ao]|uma?|eine[rm]|een|en|ett)$/;
 const LONGEST_PHRASE = 5;
 let phrases: ReturnType<typeof relativePhrases> | undefined;
+let openings: Set<string> | undefined;
+
+/** The letters that a text starts with, if any. */
+const openingOf = (text: string): string => /^\p{L}*/u.exec(text)?.[0] ?? '';
 
 /** The same in the other languages, whose words take a while to load. */
 export function foreignRelativeDatesIn(text: string): RelativeDate[] {
-  const words = [...text.matchAll(/\d+|(?:(?![\p{sc=Han}])[\p{L}\p{M}])+(?:['’-]\p{L}+)*/gu)];
+  const words = matchesOf(/\d+|(?:(?![\p{sc=Han}])[\p{L}\p{M}])+(?:['’-]\p{L}+)*/gu, text);
   if (words.every(([word]) => /^\d/.test(word))) return [];
   phrases ??= relativePhrases();
+  openings ??= new Set([...phrases.keys()].map(openingOf));
   const found: RelativeDate[] = [];
-  for (const [index, { index: start }] of words.entries()) {
+  for (const [index, { 0: word, index: start }] of words.entries()) {
+    const opening = openingOf(word.toLowerCase());
+    if (!openings.has(opening) && !ONE.test(opening)) continue;
     for (const last of words.slice(index, index + LONGEST_PHRASE).reverse()) {
       const { end } = spanOf(last);
       let count = 1;

@@ -43,6 +43,7 @@ const LONE_LABEL = new RegExp(`^(?:(?:${WRITTEN} )?(?:${BY})|${ROLE}|作者) ?[:
 const LABEL = new RegExp(`^(?:(?:${WRITTEN} )?(?:${BY})[\\s:]|By(?=\\p{Lu})|${ROLE}[\\s:]|作者)[\\s:：]*`, 'u');
 const SOURCE = new RegExp(`(?:来源|來源|供稿)于?\\s*[:：]\\s*${CHINESE_NAME}|^(?:Quelle|Herausgeber): ${NAMES}$`, 'u');
 const ONLY_NAMES = new RegExp(`^${FULL_NAME}(?:(?:,|,?${AND.trimEnd()}) ${FULL_NAME}){0,7}$`, 'u');
+const HAS_AND = new RegExp(AND);
 const FIRM = /\b(?:e\. ?V\.|GmbH|AG|Inc|Ltd|LLC|S\.A\.)(?!\p{L})/u;
 const PARTING = / [|·•–—/-] | ?[|·•] ?| in | on | am /;
 const AUTHOR_PAGE = /\/(?:auth?or(?:s|en|es|in)?|auteurs?|writers?|contributors?|journalists?)\/[^/]/i;
@@ -73,7 +74,7 @@ export function findAuthor(outline: Outline, metadata: Metadata, headline?: Bloc
 function isFuller(shown: string, stated: string): boolean {
   if (!stated.includes(' '))
     return keyOf(shown) === keyOf(stated) || (/^[a-z\d._-]+$/.test(stated) && ONLY_NAMES.test(shown));
-  return shown.startsWith(stated) && ONLY_NAMES.test(shown) && new RegExp(AND).test(shown);
+  return shown.startsWith(stated) && ONLY_NAMES.test(shown) && HAS_AND.test(shown);
 }
 
 function labelled({ blocks }: Outline, lines: Block[], patterns: RegExp[]): string | undefined {
@@ -121,9 +122,11 @@ function besidePortrait(
   lines: Block[],
   isSite: (name: string) => boolean,
 ): string | undefined {
-  const isPortrait = (element: number, name: string): boolean =>
-    tree.name(element) === 'img' &&
-    new RegExp(`avatar|author|headshot|${keyOf(name)}`).test(keyOf(tree.attributes(element).join().slice(0, 1000)));
+  const isPortrait = (element: number, name: string): boolean => {
+    if (tree.name(element) !== 'img') return false;
+    const said = keyOf(tree.attributes(element).join().slice(0, 1000));
+    return /avatar|author|headshot/.test(said) || said.includes(keyOf(name));
+  };
   return lines.find(
     ({ text, index }) =>
       ONLY_NAMES.test(text) &&

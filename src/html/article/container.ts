@@ -62,7 +62,8 @@ export function findContainer(outline: Outline, headline: Block | undefined, wor
   const trust = new Float32Array(tree.size).fill(1, 0, 1);
   const home = homeOf(outline, headline, values);
   let best: Container = { element: 0, score: 0 };
-  for (const element of holders.slice(1)) {
+  for (let at = 1; at < holders.length; at++) {
+    const element = holders[at];
     // A hint on something that has the headline in it is about the layout, as with `page-with-ads`.
     const aroundHeadline = headline !== undefined && contains(tree, element, headline.owner);
     const own = aroundHeadline ? 1 : (TRUST.get(hints[element]) ?? 1);
@@ -85,9 +86,13 @@ function homeOf({ tree }: Outline, headline: Block | undefined, values: Float64A
 function valuesOf(outline: Outline, headline: Block | undefined, worth: Worth): Float64Array {
   const { tree, blocks, holders, hints, weights } = outline;
   const values = new Float64Array(tree.size);
-  for (const block of blocks) if (block !== headline) values[block.owner] += worth(block);
-  const owns = new Set(blocks.map((block) => block.owner));
-  for (const element of holders.slice(1).reverse()) {
+  const owns = new Uint8Array(tree.size);
+  for (const block of blocks) {
+    owns[block.owner] = 1;
+    if (block !== headline) values[block.owner] += worth(block);
+  }
+  for (let at = holders.length - 1; at > 0; at--) {
+    const element = holders[at];
     const parent = tree.parent(element);
     if (hints[element] === TRIMMING || hints[element] === HIDDEN) continue;
     if (hints[element] >= FURNITURE) {
@@ -95,7 +100,7 @@ function valuesOf(outline: Outline, headline: Block | undefined, worth: Worth): 
       continue;
     }
     const isWrapped = weights[element] === weights[parent];
-    const isParagraph = owns.has(element) && (tree.name(element) === 'p' || isHeading(tree, element));
+    const isParagraph = owns[element] === 1 && (tree.name(element) === 'p' || isHeading(tree, element));
     values[parent] += isWrapped || isParagraph ? values[element] : values[element] * DECAY;
   }
   return values;
@@ -104,7 +109,7 @@ function valuesOf(outline: Outline, headline: Block | undefined, worth: Worth): 
 /** An article starts soon after its headline. The function must be asked about elements in document order. */
 function nearnessTo({ tree, blocks }: Outline, headline: Block | undefined): (element: number) => number {
   if (headline === undefined) return () => 1;
-  let next = blocks.indexOf(headline) + 1;
+  let next = headline.index + 1;
   let distance = 0;
   return (element) => {
     if (tree.end(element) <= headline.from) return BEFORE_HEADLINE;

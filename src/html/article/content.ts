@@ -154,8 +154,7 @@ function withoutHoles({ outline, roles }: PageSurvey, kind: Kind, likely: Block[
 
 /** Leaves out the headline, hidden text, a closing disclaimer, and the copies that pages keep for other screens. */
 function withoutJunk({ outline, headline, roles, places }: PageSurvey, kind: Kind, blocks: Block[]): Block[] {
-  const { tree } = outline;
-  const { inherited } = outline;
+  const { tree, inherited } = outline;
   const isWritten = kind === 'story' || kind === 'thread';
   const seen = new Map<string, number>();
   return withoutDisclaimers(kind === 'thread' ? withoutRequotes(outline, blocks) : blocks).filter((block) => {

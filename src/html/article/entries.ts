@@ -1,4 +1,5 @@
 // The entries of a list are links that stand in the same place of a template, each with what is around it.
+import { NameSet } from '../names.js';
 import type { Tree } from '../tree.js';
 import { type Block, isHeading, squeezeBlanks, weightOf } from './blocks.js';
 import { WORD } from './class-names.js';
@@ -50,7 +51,8 @@ const MENU_SHARE = 0.2;
 const MAX_BARE_WEIGHT = 15;
 const LEAST_SCORE = 0.5;
 const MAX_CLIMB = 8;
-const ROW = /^(?:li|tr|d[dt]|article|tbody|a)$/;
+const ROW = new NameSet('li tr dd dt article tbody a');
+const WHOLE_ROW = new NameSet('li tr article');
 
 /** The page's main list, or lists, in its order. */
 export function findEntries(outline: Outline, marks: Marks, places = placesOf(outline)): EntryList {
@@ -134,7 +136,7 @@ export function placesOf({ tree, holders, names }: Outline): Int32Array {
   const places = new Int32Array(tree.size);
   for (let at = 1; at < holders.length; at++) {
     const element = holders[at];
-    const stem = ROW.test(tree.name(element)) ? 0 : names.stemOf(element);
+    const stem = ROW.has(tree.nameId(element)) ? 0 : names.stemOf(element);
     places[element] = (Math.imul(places[tree.parent(element)], 8191) + tree.nameId(element) + stem) & 0x3fffffff;
   }
   return places;
@@ -219,7 +221,7 @@ function rowAround({ tree }: Outline, owner: number, before = -1, after = -1): n
   for (let node = owner, up = 0; node > 0 && up < MAX_CLIMB; node = tree.parent(node), up++) {
     if (contains(tree, node, before) || contains(tree, node, after)) break;
     row = node;
-    if (/^(?:li|tr|article)$/.test(tree.name(node)) && (up > 0 || (before < 0 && after < 0))) break;
+    if (WHOLE_ROW.has(tree.nameId(node)) && (up > 0 || (before < 0 && after < 0))) break;
   }
   return row;
 }

@@ -14,34 +14,37 @@ const MARKS = new Map([
   ['em', '*'],
 ]);
 
+/** A closing `!` would make an image of a link that follows. */
+const MARKUP = /[\\`*_[\]<>~]|&(?=#?\w*(?:;|$))|!$/g;
+
 /** Where pages that load their images late keep the real address. */
 const IMAGE_SOURCES = ['data-src', 'data-original', 'data-lazy-src', 'src'];
 
 /** One block's text, links, images, emphasis and code. Nothing that the page says is read as markup. */
 export function inlineMarkdown(tree: Tree, { from, to }: Block, base: string | undefined): string {
   const spans: Span[] = [{ element: 0, markdown: '' }];
-  const write = (markdown: string): void => {
-    spans[spans.length - 1].markdown += markdown;
-  };
-  const closeEnded = (node: number): void => {
-    while (spans.length > 1 && tree.end(spans[spans.length - 1].element) <= node) {
-      write(wrap(tree, spans.pop() as Span, base));
-    }
-  };
   for (let node = from; node < to; node++) {
-    closeEnded(node);
+    const span = closeEnded(tree, spans, node, base);
     const name = tree.name(node);
-    if (tree.kind(node) === TEXT) write(escapeText(tree.text(node)));
-    else if (name === 'br') write(' ');
-    else if (name === 'img') write(image(tree, node, base));
+    if (tree.kind(node) === TEXT) span.markdown += escapeText(tree.text(node));
+    else if (name === 'br') span.markdown += ' ';
+    else if (name === 'img') span.markdown += image(tree, node, base);
     else if (name === 'code' && tree.end(node) <= to) {
-      write(codeSpan(tree.text(node)));
+      span.markdown += codeSpan(tree.text(node));
       node = tree.end(node) - 1;
     } else if (tree.kind(node) === ELEMENT && isUnread(tree, node)) node = tree.end(node) - 1;
     else if (opensSpan(tree, name, spans)) spans.push({ element: node, markdown: '' });
   }
-  closeEnded(tree.size);
-  return escapeLineStart(squeezeBlanks(spans[0].markdown));
+  return escapeLineStart(squeezeBlanks(closeEnded(tree, spans, tree.size, base).markdown));
+}
+
+/** Gives the innermost span that is still open at `node`. */
+function closeEnded(tree: Tree, spans: Span[], node: number, base: string | undefined): Span {
+  while (spans.length > 1 && tree.end(spans[spans.length - 1].element) <= node) {
+    const closed = wrap(tree, spans.pop() as Span, base);
+    spans[spans.length - 1].markdown += closed;
+  }
+  return spans[spans.length - 1];
 }
 
 /** Markdown cannot put a link in a link, or bold in bold. */
@@ -71,9 +74,8 @@ function address(written: string | undefined, base: string | undefined): string 
   if (!href) return undefined;
   const resolved = URL.parse(href, base ?? 'http://unknown.invalid/');
   if (resolved === null || !/^(?:https?|ftp|mailto):$/.test(resolved.protocol)) return undefined;
-  return (base === undefined ? href : resolved.href)
-    .replace(/[\s<>|`]/g, encodeURIComponent)
-    .replace(/[()\\]|&(?=#?\w+;)/g, '\\$&');
+  const target = (base === undefined ? href : resolved.href).replace(/[\s<>|`]/g, encodeURIComponent);
+  return escaped(target, /[()\\]|&(?=#?\w+;)/g);
 }
 
 function codeSpan(text: string): string {
@@ -88,11 +90,16 @@ export function fenceFor(code: string, shortest: number): string {
   return '`'.repeat((code.match(/`+/g) ?? []).reduce((length, run) => Math.max(length, run.length + 1), shortest));
 }
 
+/** To find nothing takes a replacement with `$&` many times as long as a search. */
+function escaped(text: string, signs: RegExp): string {
+  return text.search(signs) < 0 ? text : text.replace(signs, '\\$&');
+}
+
 function escapeText(text: string): string {
-  // A closing `!` would make an image of a link that follows.
-  return text.replace(/[\\`*_[\]<>~]|&(?=#?\w*(?:;|$))|!$/g, '\\$&');
+  return escaped(text, MARKUP);
 }
 
 function escapeLineStart(line: string): string {
-  return line.replace(/^[#+=|:-]/, '\\$&').replace(/^(\d+)([.)])(?=\s|$)/, '$1\\$2');
+  const at = /^(?:(?=[#+=|:-])|\d+(?=[.)](?:\s|$)))/.exec(line)?.[0].length;
+  return at === undefined ? line : `${line.slice(0, at)}\\${line.slice(at)}`;
 }

@@ -1,3 +1,4 @@
+import { NameSet } from '../names.js';
 import type { Tree } from '../tree.js';
 import { type Block, isHeading } from './blocks.js';
 import type { MainText } from './main-text.js';
@@ -6,6 +7,7 @@ import { type DataTable, groupTables } from './tables.js';
 
 /** Lists and quotes further up than this many elements are not shown. */
 const MAX_CLIMB = 40;
+const NESTING = new NameSet('li blockquote');
 
 /** CommonMark, with GitHub's tables. */
 export function toMarkdown(tree: Tree, { containers, blocks }: MainText, url: string | undefined): string {
@@ -63,9 +65,10 @@ class Nesting {
   place(body: string, element: number): string {
     const around = this.around(element);
     const gap = this.gapBefore(around);
+    this.previous = around;
+    if (around.length === 0) return gap + body;
     const first = around.map((each) => this.begin(each) ?? this.indent(each)).join('');
     const rest = around.map((each) => this.indent(each)).join('');
-    this.previous = around;
     return gap + first + body.replaceAll('\n', `\n${rest}`);
   }
 
@@ -74,15 +77,16 @@ class Nesting {
     const { tree } = this;
     const around: number[] = [];
     for (let node = element, climbed = 0; node > 0 && !this.containers.has(node) && climbed < MAX_CLIMB; climbed++) {
-      if (tree.name(node) === 'li' || tree.name(node) === 'blockquote') around.unshift(node);
+      if (NESTING.has(tree.nameId(node))) around.push(node);
       node = tree.parent(node);
     }
-    return around;
+    return around.reverse();
   }
 
   private gapBefore(around: number[]): string {
     const { previous, tree } = this;
     if (previous === undefined) return '';
+    if (around.length === 0) return '\n\n';
     const shared = around.filter((each) => previous.includes(each));
     const next = around[shared.length];
     const isNextItem = next !== undefined && tree.name(next) === 'li' && this.itemCounts.has(tree.parent(next));

@@ -24,12 +24,7 @@ export function pageSignalsOf(survey: PageSurvey, { rows, phrases }: Signals): U
   const storyProse = weightOf((block) => block.isProse && inStory(block));
   const afterHeadline = (index: number | undefined): number =>
     index === undefined ? 0 : signed(sums.prose[index] - sums.prose[headline?.index ?? 0]);
-  // How much of the text lies under each word of a class, and each tag.
-  const under = new Float32Array(HINTS_AT);
-  for (const { index, weight } of blocks.filter((block) => isCandidate(survey, block))) {
-    const start = index * ROW + KINDS.length;
-    for (let at = 0; at < HINTS_AT; at++) if (rows[start + at] !== ABSENT) under[at] += weight;
-  }
+  const under = weightsUnder(survey, rows);
   const path = URL.parse(metadata.address ?? '')?.pathname;
   const row = new Uint8ClampedArray(ROW);
   row.set([
@@ -79,4 +74,15 @@ export function pageSignalsOf(survey: PageSurvey, { rows, phrases }: Signals): U
     ...under.map((sum) => 63 * Math.sqrt(sum / weights[0])),
   ]);
   return row;
+}
+
+/** How much of the text lies under each word of a class, and each tag. */
+function weightsUnder(survey: PageSurvey, rows: Uint8ClampedArray): Float32Array {
+  const under = new Float32Array(HINTS_AT);
+  for (const block of survey.outline.blocks) {
+    if (!isCandidate(survey, block)) continue;
+    const start = block.index * ROW + KINDS.length;
+    for (let at = 0; at < HINTS_AT; at++) if (rows[start + at] !== ABSENT) under[at] += block.weight;
+  }
+  return under;
 }

@@ -30,9 +30,9 @@ export function bodiesOf(outline: Outline, marks: Marks, posts: number[], parts:
     const values = new Map<number, number>();
     for (const line of parts[at]) {
       const block = blocks[line];
+      if (block.weight === 0) continue;
       const isOut = isTemplate(line) || isApart(outline, post, block.owner);
       const value = isOut ? -TEMPLATE_COST : (block.weight - 0.7 * block.linkWeight) * (block.isProse ? 1 : 0.6);
-      if (block.weight === 0) continue;
       for (let node = block.owner, up = 0; node >= post && up < MAX_DEPTH; node = tree.parent(node), up++) {
         values.set(node, (values.get(node) ?? 0) + value);
       }
@@ -69,18 +69,19 @@ export function bodiesOf(outline: Outline, marks: Marks, posts: number[], parts:
 
 /** Names, times, and the labels and counts that most posts have. */
 function templateTest({ blocks }: Outline, marks: Marks, parts: number[][]): (line: number) => boolean {
-  const keyOf = (line: number): string => blocks[line].text.replace(/[\d,.]+/g, '0');
+  const keys: string[] = new Array(blocks.length);
+  const keyOf = (line: number): string => (keys[line] ??= blocks[line].text.replace(/[\d,.]+/g, '0'));
   const counts = new Map<string, number>();
   for (const lines of parts) {
     const short = lines.filter((line) => blocks[line].weight > 0 && blocks[line].weight <= MAX_TEMPLATE_WEIGHT);
     for (const key of new Set(short.map(keyOf))) counts.set(key, (counts.get(key) ?? 0) + 1);
   }
   const least = Math.max(2, parts.length * 0.6);
-  return (line) =>
-    ((marks.stamps[line] || marks.posters[line] !== undefined) &&
-      !(blocks[line].isProse && SENTENCE_END.test(blocks[line].text))) ||
-    (blocks[line].weight <= MAX_TEMPLATE_WEIGHT && PROFILE_LINE.test(blocks[line].text)) ||
-    (blocks[line].weight <= MAX_TEMPLATE_WEIGHT && (counts.get(keyOf(line)) ?? 0) >= least);
+  return (line) => {
+    const { isProse, weight, text } = blocks[line];
+    if ((marks.stamps[line] || marks.posters[line] !== undefined) && !(isProse && SENTENCE_END.test(text))) return true;
+    return weight <= MAX_TEMPLATE_WEIGHT && (PROFILE_LINE.test(text) || (counts.get(keyOf(line)) ?? 0) >= least);
+  };
 }
 
 /** A signature, a row of buttons or something hidden, below `top`. */

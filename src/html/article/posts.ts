@@ -29,6 +29,7 @@ const LEAST_TITLE_WEIGHT = 12;
 
 /** In the order of the page. */
 export function findPosts(outline: Outline, marks: Marks, headline: Block | undefined): Post[] {
+  if (!marks.stamps.includes(true) && !marks.posters.some(Boolean)) return [];
   const finder = new PostFinder(outline, marks, headline);
   for (let make = 0; make < MAX_MAKES && finder.addBestMake(); make++);
   return finder.posts.sort((one, other) => one.element - other.element);
@@ -72,7 +73,8 @@ class PostFinder {
 
   private addUp(): void {
     const { outline, marks, totals, taken } = this;
-    outline.blocks.forEach((block, at) => {
+    for (const block of outline.blocks) {
+      const at = block.index;
       const row = (at + 1) * COUNTS;
       for (let count = 0; count < COUNTS; count++) totals[row + count] = totals[row - COUNTS + count];
       if (taken[at] === 1) totals[row + TAKEN]++;
@@ -81,7 +83,7 @@ class PostFinder {
         if (marks.posters[at]) totals[row + POSTERS]++;
       } else if (this.isTitleLink(block)) totals[row + TITLES]++;
       else totals[row + TEXT] += (block.weight - block.linkWeight) * (block.isProse ? 1 : 0.5);
-    });
+    }
   }
 
   /** A headline that leads to another page, as the entries of a list have and posts do not. */
@@ -89,9 +91,9 @@ class PostFinder {
     const { tree, names } = this.outline;
     if (block.linkWeight < LEAST_TITLE_WEIGHT) return false;
     const elements = elementsOf(tree, block);
+    if (!isHeading(tree, block.owner) && !elements.some((each) => names.wordsOf(each) & WORD.title)) return false;
     const link = elements.find((element) => tree.name(element) === 'a') ?? block.owner;
-    const isTitle = isHeading(tree, block.owner) || elements.some((each) => names.wordsOf(each) & WORD.title);
-    return isTitle && !/#|^javascript/.test(tree.attribute(link, 'href') ?? '') && !/^(?:re|aw):/i.test(block.text);
+    return !/#|^javascript/.test(tree.attribute(link, 'href') ?? '') && !/^(?:re|aw):/i.test(block.text);
   }
 
   private count(element: number, what: number): number {

@@ -67,70 +67,67 @@ export function signalsOf(survey: PageSurvey): Signals {
   const echo = echoOf(headline);
   const around = new Surroundings(survey);
   let [heading, section] = [-1, 0];
-  let column = 0;
-  const put = (value: number | boolean): void => {
-    rows[column++] = +value;
-  };
-  blocks.forEach((block, at) => {
+  for (let at = 0; at < blocks.length; at++) {
+    const block = blocks[at];
     const { weight, text, owner } = block;
     const place = samePlace[at];
     const twins = sameText[at];
     place.seen++;
-    if (!isCandidate(survey, block)) return;
+    if (!isCandidate(survey, block)) continue;
     if (isHeading(tree, owner)) [heading, section] = [at, 1 + SECTIONS.findIndex((words) => words.test(text))];
-    column = around.describe(owner, rows, at * ROW + KINDS.length);
-    put(size(weight));
-    put(share(block.linkWeight, weight));
-    put(size(block.links));
-    put(share(block.digits, weight));
-    put(share(block.capitals, weight));
-    put(size(block.marks));
-    put(share(weight, 3 * text.length));
-    put(endingOf(text));
-    put(block.isProse);
-    put(1 + (OWN_TAGS.get(tree.name(owner)) ?? -1));
-    put(size(block.to - block.from));
-    put(sums.prices[at + 1] - sums.prices[at]);
-    put(marks.stamps[at]);
-    put(marks.posters[at] !== undefined);
-    put(isDisclaimer(block));
+    let column = around.describe(owner, rows, at * ROW + KINDS.length);
+    rows[column++] = size(weight);
+    rows[column++] = share(block.linkWeight, weight);
+    rows[column++] = size(block.links);
+    rows[column++] = share(block.digits, weight);
+    rows[column++] = share(block.capitals, weight);
+    rows[column++] = size(block.marks);
+    rows[column++] = share(weight, 3 * text.length);
+    rows[column++] = endingOf(text);
+    rows[column++] = block.isProse ? 1 : 0;
+    rows[column++] = 1 + (OWN_TAGS.get(tree.name(owner)) ?? -1);
+    rows[column++] = size(block.to - block.from);
+    rows[column++] = sums.prices[at + 1] - sums.prices[at];
+    rows[column++] = marks.stamps[at] ? 1 : 0;
+    rows[column++] = marks.posters[at] !== undefined ? 1 : 0;
+    rows[column++] = isDisclaimer(block) ? 1 : 0;
     const start = text.slice(0, MAX_READ_LENGTH);
     // Lines that say the same, as those of a list's entries do, are tested once.
     twins.phrases ??= weight < MAX_PHRASE_WEIGHT ? phrasesIn(text) : 0;
     for (let phrase = 0; phrase < PHRASES.length; phrase++) {
-      const has = ((twins.phrases >> phrase) & 1) === 1;
-      phrases[phrase] += Number(has);
-      put(has);
+      const has = (twins.phrases >> phrase) & 1;
+      phrases[phrase] += has;
+      rows[column++] = has;
     }
-    put(echo?.test(start) ?? false);
-    put(block.isProse && FIRST_PERSON.test(start));
-    put(block.isProse && SMALL_PRINT.test(start));
-    put(survey.summarised.includes(block));
-    put(quoted < 0 ? 0 : signed(at - quoted));
-    put(roles.story[at]);
-    put(roles.post[at]);
-    put(roles.entry[at]);
-    put(size(twins.count));
-    put(size(twins.seen++));
-    put(size(place.count));
-    put(size(place.seen));
-    put(size(place.weight / place.count));
-    put(share(place.weight, weights[0]));
-    put(share(place.linkWeight, place.weight));
-    put(share(at, blocks.length));
-    put(share(sums.prose[at], sums.prose[blocks.length]));
-    put(top < 0 ? 0 : signed(at - top));
-    put(top < 0 ? 0 : signed(sums.prose[at] - sums.prose[top]));
-    put(signed(at - first));
-    put(signed(at - end));
-    put(heading < 0 ? ABSENT : size(at - heading));
-    for (let kind = 1; kind <= SECTIONS.length; kind++) put(section === kind);
+    rows[column++] = echo?.test(start) ? 1 : 0;
+    rows[column++] = block.isProse && FIRST_PERSON.test(start) ? 1 : 0;
+    rows[column++] = block.isProse && SMALL_PRINT.test(start) ? 1 : 0;
+    rows[column++] = survey.summarised.includes(block) ? 1 : 0;
+    rows[column++] = quoted < 0 ? 0 : signed(at - quoted);
+    rows[column++] = roles.story[at];
+    rows[column++] = roles.post[at];
+    rows[column++] = roles.entry[at];
+    rows[column++] = size(twins.count);
+    rows[column++] = size(twins.seen++);
+    rows[column++] = size(place.count);
+    rows[column++] = size(place.seen);
+    rows[column++] = size(place.weight / place.count);
+    rows[column++] = share(place.weight, weights[0]);
+    rows[column++] = share(place.linkWeight, place.weight);
+    rows[column++] = share(at, blocks.length);
+    rows[column++] = share(sums.prose[at], sums.prose[blocks.length]);
+    rows[column++] = top < 0 ? 0 : signed(at - top);
+    rows[column++] = top < 0 ? 0 : signed(sums.prose[at] - sums.prose[top]);
+    rows[column++] = signed(at - first);
+    rows[column++] = signed(at - end);
+    rows[column++] = heading < 0 ? ABSENT : size(at - heading);
+    for (let kind = 1; kind <= SECTIONS.length; kind++) rows[column++] = section === kind ? 1 : 0;
     for (let step = -1; step <= 1; step += 2) {
       const other = blocks[at + step];
-      put(other === undefined ? 0 : 1 + size(other.weight));
-      put(other === undefined ? 0 : share(other.linkWeight, other.weight));
+      rows[column++] = other === undefined ? 0 : 1 + size(other.weight);
+      rows[column++] = other === undefined ? 0 : share(other.linkWeight, other.weight);
     }
-  });
+  }
   return { rows, phrases };
 }
 
@@ -155,10 +152,11 @@ function endingOf(text: string): number {
 function tallies<Key>(blocks: Block[], keyOf: (block: Block) => Key): Tally[] {
   const byKey = new Map<Key, Tally>();
   return blocks.map((block) => {
-    let tally = byKey.get(keyOf(block));
+    const key = keyOf(block);
+    let tally = byKey.get(key);
     if (tally === undefined) {
       tally = { count: 0, weight: 0, linkWeight: 0, seen: 0, phrases: undefined };
-      byKey.set(keyOf(block), tally);
+      byKey.set(key, tally);
     }
     tally.count++;
     tally.weight += block.weight;

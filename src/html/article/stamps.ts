@@ -104,15 +104,15 @@ export function posterIn({ tree, names, weights }: Outline, line: Block): Poster
     const own = names.wordsOf(element) | (element > line.owner ? names.wordsOf(tree.parent(element)) : 0);
     const tag = tree.name(element);
     const isProfile = tag === 'a' && PROFILE.test(tree.attribute(element, 'href') ?? '');
-    // Within a link to a profile, the first part is the name and the others are badges.
-    const first = isProfile && tree.kind(element + 1) === ELEMENT ? tree.text(element + 1).trim() : '';
     const isNamed =
       (own & WORD.author) !== 0 ||
-      (tag === 'a' && names.classesOf(element).written === 'user') ||
+      (tag === 'a' && (own & WORD.user) !== 0 && names.classesOf(element).written === 'user') ||
       (((own | around) & (WORD.user | WORD.author)) !== 0 && (own & WORD.title) !== 0) ||
       ((around & WORD.author) !== 0 && /^(?:a|b|strong|cite)$/.test(tag));
     const certainty = (isNamed ? 2 : 0) + (isProfile ? 2 : 0) + (element === line.owner ? -1 : 0);
     if (certainty <= 0 || certainty < (best?.certainty ?? 0)) continue;
+    // Within a link to a profile, the first part is the name and the others are badges.
+    const first = isProfile && tree.kind(element + 1) === ELEMENT ? tree.text(element + 1).trim() : '';
     if (first.length === 1) continue;
     if (isRank(names.classesOf(element).written) || (!isProfile && isRank(names.classesOf(line.owner).written)))
       continue;

@@ -33,12 +33,11 @@ export class Surroundings {
   /** Plain lines side by side, such as paragraphs, have the same around them. */
   private isTwin(one: number, other: number): boolean {
     const { tree, names, hints, firstBlocks, endBlocks } = this.survey.outline;
-    const isLine = (element: number): boolean => endBlocks[element] - firstBlocks[element] === 1;
     const isAlike = other > 0 && tree.parent(one) === tree.parent(other) && tree.nameId(one) === tree.nameId(other);
     return (
       isAlike &&
-      isLine(one) &&
-      isLine(other) &&
+      endBlocks[one] - firstBlocks[one] === 1 &&
+      endBlocks[other] - firstBlocks[other] === 1 &&
       hints[one] === hints[other] &&
       names.wordsOf(one) === names.wordsOf(other)
     );
@@ -63,10 +62,11 @@ export class Surroundings {
     let depth = 0;
     for (let node = owner; node > 0 && depth < MAX_CLIMB; node = tree.parent(node), depth++) {
       const extent = 63 * Math.sqrt(weights[node] / weights[0]);
-      for (let fresh = names.wordsOf(node) & ~seen; fresh !== 0; fresh &= fresh - 1) {
+      const words = names.wordsOf(node);
+      for (let fresh = words & ~seen; fresh !== 0; fresh &= fresh - 1) {
         rows[start + 31 - Math.clz32(fresh & -fresh)] = extent;
       }
-      seen |= names.wordsOf(node);
+      seen |= words;
       this.tags[tree.nameId(node)] ??= OUTER_TAGS.get(tree.name(node)) ?? -1;
       const tag = this.tags[tree.nameId(node)];
       if (tag >= 0 && rows[start + TAGS_AT + tag] === ABSENT) rows[start + TAGS_AT + tag] = extent;

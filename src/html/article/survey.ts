@@ -71,8 +71,9 @@ function summarisedIn(blocks: Block[], { descriptions, titles }: Metadata): Bloc
   if (summary === '') return [];
   return blocks
     .filter(({ weight, linkWeight, text }) => {
+      if (weight - linkWeight < 40) return false;
       const start = text.slice(0, QUOTED_LENGTH);
-      return weight - linkWeight >= 40 && summary.includes(start) && !titles.some((title) => title.includes(start));
+      return summary.includes(start) && !titles.some((title) => title.includes(start));
     })
     .slice(0, MAX_QUOTED);
 }
