@@ -11,6 +11,7 @@ import { parseDecimal } from './jhql/numbers.js';
 import type { FieldListener } from './jhql/query.js';
 import { PageView } from './page-view.js';
 import type { Processor } from './processor.js';
+import { detached } from './values.js';
 
 type Spec = Extract<ProcessorSpec, { type: 'article' | 'thread' | 'items' }>;
 
@@ -45,7 +46,8 @@ export function processorWithoutRules(spec: Spec, timeZone: string | undefined):
         return posts.map((post) => ({ url, title, ...post }));
       }
       const { title, author, date, content } = readArticle(tree, options);
-      return [{ url, title, author, date, content }];
+      // These are cut from the text of the whole page.
+      return [{ url, title: detached(title), author: author && detached(author), date, content }];
     },
   };
 }

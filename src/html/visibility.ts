@@ -1,8 +1,9 @@
 // Which elements a browser would not show, as far as the page itself tells. Linked style sheets are not fetched.
 import { compileCss } from './css.js';
+import { NameSet } from './names.js';
 import { ELEMENT, type Tree } from './tree.js';
 
-const NEVER_SHOWN = /^(?:script|style|template|head|datalist|noembed|noframes|iframe|rp|svg)$/;
+const NEVER_SHOWN = new NameSet('script style template head datalist noembed noframes iframe rp svg');
 /** Classes that the usual style sheets hide, unless another shows them on a wide screen. */
 const HIDING_CLASS = /(?:^|\s)(?:hidden|hide|d-none|sr-only|visually-?hidden|screen-reader-text|jammer|sortkey)(?!\S)/;
 const SHOWING_CLASS = /(?:^|\s)(?:d-)?(?:sm|md|lg|\d?xl)[:-](?:block|inline|flex|grid|table)/;
@@ -34,19 +35,17 @@ export class Visibility {
   hides(node: number): boolean {
     const { tree } = this;
     if (tree.kind(node) !== ELEMENT) return false;
-    if (NEVER_SHOWN.test(tree.name(node))) return true;
+    if (NEVER_SHOWN.has(tree.nameId(node))) return true;
     if (tree.firstAttribute(node) === tree.attributesEnd(node)) return false;
     // A wrapper around most of the page is hidden only until its scripts have run.
     if (tree.end(node) - node > Math.max(tree.size / 2, 100)) return false;
-    const [style = '', names = '', id, hidden] = ['style', 'class', 'id', 'hidden'].map((name) =>
-      tree.attribute(node, name),
-    );
+    const style = tree.attribute(node, 'style') ?? '';
     if (UNSEEN.test(style) || (FADED.test(style) && tree.end(node) === node + 2)) return true;
     const display = DISPLAY.exec(style)?.[1];
     if (display) return display.toLowerCase() === 'none';
-    const marks = [...names.split(/\s+/).map((name) => `.${name}`), `#${id}`];
-    const byRule = names || id ? this.ruleFor(node, marks)?.hides : undefined;
-    return byRule ?? (hidden !== undefined || (HIDING_CLASS.test(names) && !SHOWING_CLASS.test(names)));
+    const names = tree.attribute(node, 'class') ?? '';
+    const isHidden = tree.attribute(node, 'hidden') !== undefined;
+    return this.ruleFor(node, names)?.hides ?? (isHidden || (HIDING_CLASS.test(names) && !SHOWING_CLASS.test(names)));
   }
 
   isShown(node: number): boolean {
@@ -54,8 +53,12 @@ export class Visibility {
     return true;
   }
 
-  private ruleFor(element: number, marks: string[]): StyleRule | undefined {
+  private ruleFor(element: number, names: string): StyleRule | undefined {
+    const id = this.tree.attribute(element, 'id');
+    if (!names && !id) return undefined;
     this.rules ??= rulesIn(this.source);
+    if (this.rules.size === 0) return undefined;
+    const marks = [...names.split(/\s+/).map((name) => `.${name}`), `#${id}`];
     let best: StyleRule | undefined;
     for (const rule of marks.flatMap((mark) => this.rules?.get(mark) ?? [])) {
       if (rule.rank > (best?.rank ?? -1) && this.matches(rule, element)) best = rule;

@@ -25,6 +25,38 @@ const LINK_LIST = `<ul>${LINKS.map((text) => `<li><a href="/a">${text}</a></li>`
 const SMALL_PRINT = '<div>版权所有：示例市人民政府办公室，未经许可，不得转载或建立镜像。示ICP备000000号</div>';
 
 describe('the main text', () => {
+  it('has its blanks squeezed across tags, references and line ends, and its break points dropped', () => {
+    const pieces = fc.constantFrom(
+      ...'a B 7 . é 中 😀 &amp; &nbsp; &#32; &shy; \u200b <b> </b>'.split(' '),
+      ' ',
+      '\r\n',
+    );
+    fc.assert(
+      fc.property(fc.array(pieces, { maxLength: 30 }), (parts) => {
+        const html = `<p>x${parts.join('')}y</p>`;
+        const whole = parseHtml(Buffer.from(html)).text(0);
+        expect(read(html).content).toBe(whole.replace(/[\u00ad\u200b]/g, '').replace(/\s+/g, ' '));
+      }),
+      { seed: 1, numRuns: 300 },
+    );
+  });
+
+  it('is whole on a very long page, and has nothing of it on the next', () => {
+    const lines = repeat(6000, (index) => `${index}: ${index % 2 ? ENGLISH[0] : CHINESE[0].repeat(2)}`);
+    expect(read(paragraphs(lines)).content).toBe(lines.join('\n'));
+    expect(read(paragraphs(ENGLISH)).content).toBe(ENGLISH.join('\n'));
+  });
+
+  it('tells every class from the thousands that it has met', () => {
+    const boxes = repeat(
+      5000,
+      (index) => `<p class="x${index} text">Line ${index}, kept.</p><p class="x${index} hide">Not this.</p>`,
+    );
+    const lines = repeat(5000, (index) => `Line ${index}, kept.`);
+    const page = `<meta name="generator" content="Sphinx"><main>${boxes.join('')}</main>`;
+    expect(read(page).content).toBe(lines.join('\n'));
+  });
+
   it('leaves out menus, captions, asides and comments, even comments that outweigh it', () => {
     const comments = repeat(8, (index) => `Reader ${index} thinks, as ever, that the money should have gone on roads.`);
     const article = read(`<title>Riverside path opens next month | Example Post</title>

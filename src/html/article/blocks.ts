@@ -241,13 +241,17 @@ class BlockReader {
     for (let at = start; at < end; at++) {
       const unit = units[at];
       const sort = SORTS[unit];
+      if (sort === LETTER && !isSpaced) {
+        units[length++] = unit;
+        continue;
+      }
       if (sort >= CONTROL) {
         weightless++;
         if (squeezes && sort !== CONTROL) {
           if (sort === BLANK) isSpaced = true;
           continue;
         }
-      } else if (sort !== LETTER) {
+      } else {
         if (sort === IDEOGRAPH || sort === WIDE_MARK) wide++;
         if (sort === CAPITAL) block.capitals++;
         else if (sort === DIGIT) block.digits++;
