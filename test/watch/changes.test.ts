@@ -370,6 +370,16 @@ describe("a list's rows", () => {
     expect((await run(RECHECK)).changes).toMatchObject([{ change: 'changed', fields: ['text'] }]);
   });
 
+  it("are matched by a table's key, in whichever case that is written", async () => {
+    const site = await startNews(3);
+    const task = listTask(true, { title: select.title, all: 'text:.' });
+    task.extract.sinks = [{ sql: `sqlite:${join(scratch(), 'rows.sqlite')}`, keyColumns: 'TITLE' }];
+    const { run } = watching(site, task);
+    await run({ extract: true });
+    site.texts[2] = 'sold';
+    expect(told(await run({ extract: true }))).toEqual(['changed Story 2']);
+  });
+
   it('stay themselves when a field or a key is added', async () => {
     const site = await startNews(5);
     const { run } = watching(site, listTask(true));

@@ -8,6 +8,7 @@ import { type Cell, encodeRow } from '../../sinks/cells.js';
 import { isBlank } from '../../sinks/reconcile.js';
 import { keyColumnsOf } from '../../sinks/row-state.js';
 import type { Row, Value } from '../../sinks/sink.js';
+import { fieldNamed } from '../../sinks/sql-columns.js';
 import { digestOf } from '../../state/state-dir.js';
 import type { ExtractTask } from '../../task/extract-task.js';
 import type { WatchSpec } from '../../task/watch-spec.js';
@@ -199,9 +200,13 @@ export class RowReader {
   ): Cell[] | undefined {
     const { key } = this.spec;
     const own = Array.isArray(key) ? key : Object.hasOwn(key, table) ? key[table] : [];
-    const fits = (names: string[]): boolean =>
-      names.every((name) => name in cells) && names.some((name) => !isBlank(cells[name]) && cells[name] !== listUrl);
-    return [own, this.task.rules[rule]?.keyColumns ?? [], ...this.sinkKeys].find(fits)?.map((name) => cells[name]);
+    const fields = Object.keys(cells);
+    for (const names of [own, this.task.rules[rule]?.keyColumns ?? [], ...this.sinkKeys]) {
+      const found = names.flatMap((name) => (name in cells ? name : (fieldNamed(name, fields) ?? [])));
+      const values = found.map((name) => cells[name]);
+      if (found.length === names.length && values.some((value) => !isBlank(value) && value !== listUrl)) return values;
+    }
+    return undefined;
   }
 }
 
