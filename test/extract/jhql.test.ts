@@ -245,3 +245,13 @@ describe('XML', () => {
     expect(evaluate('text://tbody', '<?xml version="1.0"?><!-- x --><html><table><tr><td>1</table>')).toBe('1');
   });
 });
+
+const ITEMS = { _type: 'list', from: '//li', select: { name: 'text:.' } };
+test.each([
+  [{ value: ITEMS }, true],
+  [{ _type: 'first', of: [{ name: 'text://h1' }, { name: 'text://title' }] }, true],
+  [ITEMS, false],
+  [{ _type: 'first', of: [ITEMS, { name: 'text://h1' }] }, false],
+])('whether %j is sure to give one row', (expression, single) => {
+  expect(compileJhql(expression).single).toBe(single);
+});

@@ -40,7 +40,7 @@ export function compileJhql(expression: Json, options: { timeZone?: string } = {
     evaluate: (page, node = 0, listener = DEAF) =>
       readUnlessMissing(query, { page, listener, node, item: undefined, row: undefined }) ?? null,
     columns: columnsOf(query),
-    single: !query.isList && columnsOf(query).get('value') !== 'json',
+    single: !query.isList && !query.mayBeList,
   };
 }
 

@@ -125,7 +125,8 @@ function buildFirst(definition: Definition, compile: Compile): Query | undefined
     columns.set(name, commonType(columns.get(name) ?? type, type));
   }
   const type = choices.map((choice) => choice.type).reduce(commonType);
-  return { read, type, columns, isList: choices.every((choice) => choice.isList) };
+  const mayBeList = choices.some((choice) => choice.isList || choice.mayBeList);
+  return { read, type, columns, isList: choices.every((choice) => choice.isList), mayBeList };
 }
 
 const EVERY_COLUMN: Query = {

@@ -31,6 +31,8 @@ export interface Query {
   /** The fields of the object that it gives, or of each object in its list, as far as they are known. */
   columns?: Map<string, ColumnType>;
   isList?: boolean;
+  /** It gives a list on some pages. */
+  mayBeList?: boolean;
 }
 
 /** Unwinds from an empty required field to the nearest list, fallback or page. */
