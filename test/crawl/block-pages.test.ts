@@ -146,6 +146,17 @@ describe("a site's front page", () => {
     expect([stored, summary.failed]).toEqual([state.paths, {}]);
   });
 
+  test('is the story whose address it gives as its own, and no other', async () => {
+    const { site, state, run } = await gazette();
+    const [newest, missing] = state.paths;
+    const page = `<link rel="canonical" href="${newest}/">${front(state.paths)}`;
+    site.routes['/'] = page;
+    state.instead = (_, index) => (index < 2 ? page : undefined);
+    const { summary, stored } = await run();
+    expect(stored).toEqual(state.paths.filter((path) => path !== missing));
+    expect(summary.failed).toMatchObject({ 'soft-404': { count: 1 } });
+  });
+
   test('is real at its other addresses', async () => {
     const { state, run } = await gazette({ rules: [{ avoid: '.*/section/.*' }, { followStore: '.*' }] });
     state.paths.push('/index.html', '/en/', '/?from=logo');

@@ -22,6 +22,7 @@ const ROOT = /^\w+:\/\/[^/]+\/$/;
 /** Other addresses that a front page has by right. */
 const ALIAS =
   /\/(?:(?:index(?:[-_]?1)?|default|home|main|latest|[a-z]{2}(?:[-_][a-z]{2,4})?|page\/1)(?:\.[a-z]+|\/)?)?$/i;
+const OWN_ADDRESS = /<(?:link|meta)\s[^<>]*(?:canonical|og:url)[^<>]*/gi;
 const NUMBERS = /[\w-]*\d[\w-]*/g;
 /** A parameter that echoes the address, or defeats a cache. */
 const PASSING_VALUE = /(?<==)(?:[^&]{8,}|[^&]*[/%][^&]*)/g;
@@ -82,6 +83,7 @@ export class FrontPages {
         (isSameSize(bytes, html.length) || (mayDiffer && Math.abs(bytes - html.length) <= bytes * CHURN)),
     );
     if (alike.length === 0 || fronts.some((front) => isAlias(url, front.url, plan))) return false;
+    if (callsItself(url, html)) return false;
     const pieces = piecesOf(html);
     const digest = digestOf(pieces);
     return alike.some((front) => front.digest === digest || (mayDiffer && isNear(pieces, front)));
@@ -95,6 +97,13 @@ function isAlias(url: string, front: string, { follow }: Plan): boolean {
   const folder = name && `${path.slice(0, name.index)}/`;
   const isSame = url === front || (follow && path === front.split('?')[0]);
   return isSame || (folder !== null && (front.startsWith(folder) || `${front}/` === folder));
+}
+
+/** The front page of a comic or a diary may be its newest story, whose address it then gives as its own. */
+function callsItself(url: string, html: Buffer): boolean {
+  const path = url.slice(url.indexOf('/', 8)).replace(/\/$/, '').replaceAll('&', '&amp;');
+  const tags = html.toString('latin1').match(OWN_ADDRESS) ?? [];
+  return tags.some((tag) => tag.replaceAll('/"', '"').includes(`${path}"`));
 }
 
 /** It has nearly all that the front page has, and next to nothing of its own. */
