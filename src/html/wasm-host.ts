@@ -21,6 +21,7 @@ interface Exports {
   startReadingTags(): void;
   nextTag(): number;
   textBeforeTag(): number;
+  hasText(characters: number): number;
   tagId(): number;
   tagAttribute(nameId: number): number;
   readRawText(): void;

@@ -81,7 +81,7 @@ async function run(options: Options): Promise<void> {
     import('../interrupt.js'),
   ]);
   const { redis, lease, allowHost = [] } = options;
-  const reporter = await openReporter(options);
+  const reporter = openReporter(options);
   const interrupted = new Promise((done) => interruptSignal().addEventListener('abort', done));
   const serving = await serve({
     ...options,

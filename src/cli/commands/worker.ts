@@ -50,7 +50,7 @@ async function run(options: Options): Promise<void> {
     ]);
   const cluster = clusterSettings(options.redis, options.lease);
   const sandbox = { folder: createDataFolder(options.dataDir), allowed: allowancesOf(options) };
-  const { logger, close } = await openReporter(options);
+  const { logger, close } = openReporter(options);
   const interrupted = new Promise((done) => interruptSignal().addEventListener('abort', done));
   const node = await ClusterNode.start({ cluster, name: options.name, sandbox, logger });
   printError(`Node ${node.name} is ready, with its data in ${sandbox.folder.root}`);

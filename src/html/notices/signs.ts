@@ -2,6 +2,8 @@
 import { fingerprint, newFingerprint } from '../../state/fingerprint.js';
 import { parseHtml } from '../parse.js';
 import { TreeMemory } from '../tree-memory.js';
+import { withPage } from '../wasm-host.js';
+import { VERBATIM } from '../wasm-interface.js';
 import { type Gist, gistOf, markupOf } from './gist.js';
 import {
   apologizes,
@@ -112,8 +114,9 @@ function givesNotice(written: string, url: string): boolean {
 }
 
 function mayBeNotice(utf8: Buffer): boolean {
-  const text = utf8.toString().replace(NOT_TEXT, '');
-  return text.length < 2 * LITTLE_TEXT && (isCue(text.toLowerCase()) || utf8.includes('<script'));
+  const most = 2 * LITTLE_TEXT;
+  if (utf8.length > most && withPage(utf8, VERBATIM, ({ wasm }) => wasm.hasText(most))) return false;
+  return utf8.includes('<script') || isCue(utf8.toString().replace(NOT_TEXT, '').toLowerCase());
 }
 
 export function describeNotice({ kind, words }: Wording): string {

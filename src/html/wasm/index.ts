@@ -19,7 +19,7 @@ export { flatten } from './flatten.js';
 export { scanLinks } from './link-scanner.js';
 export { makeRoom } from './page.js';
 export { nextScriptSign } from './script-signs.js';
-export { nextTag, startReadingTags, tagAttribute, tagId, textBeforeTag } from './tag-reader.js';
+export { hasText, nextTag, startReadingTags, tagAttribute, tagId, textBeforeTag } from './tag-reader.js';
 export { readRawText } from './tokenizer.js';
 export { countUnits } from './units.js';
 export { draftXml } from './xml.js';

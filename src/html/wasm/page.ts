@@ -64,6 +64,17 @@ export function matchesOrBlank(byte: i32, at: i32): i32 {
   return i8x16.bitmask(v128.or(i8x16.eq(bytes, i8x16.splat(i8(byte))), i8x16.le_u(bytes, i8x16.splat(i8(SPACE)))));
 }
 
+/** How many characters of a range are not ASCII blanks. */
+export function countCharacters(start: i32, stop: i32): i32 {
+  let count = 0;
+  for (let at = start; at < stop; at += BLOCK) {
+    const bytes = v128.load(at, ARENA);
+    const firsts = v128.or(i8x16.gt_s(bytes, i8x16.splat(i8(SPACE))), i8x16.ge_u(bytes, i8x16.splat(i8(0xc0))));
+    count += popcnt(i8x16.bitmask(firsts) & ((1 << min(stop - at, BLOCK)) - 1));
+  }
+  return count;
+}
+
 /** The offset of the next such byte before `stop`, or `stop`. */
 export function findBefore(byte: i32, from: i32, stop: i32): i32 {
   for (let at = from; at < stop; at += BLOCK) {
