@@ -176,6 +176,8 @@ export class Engine {
       if ('kind' in fetched) outcome = fetched;
       else {
         this.advance();
+        // The pages that came with this one get their successors requested first, so the server works while we do.
+        await undefined;
         outcome = await pages.process(fetched);
       }
     } catch (error) {

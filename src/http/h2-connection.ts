@@ -244,7 +244,7 @@ export class H2Connection implements Connection, FrameEvents {
 
   /** Frames that are made together leave in one write. */
   private write(frames: string): void {
-    if (this.unsent === '') process.nextTick(this.flush);
+    if (this.unsent === '') queueMicrotask(this.flush);
     this.unsent += frames;
   }
 
