@@ -8,6 +8,7 @@ const MAX_BYTES = 256 << 10;
 const MAX_CONTAINERS = 1000;
 const MAX_NAME_LENGTH = 40;
 const MAX_CLASSES = 3;
+const NUMBER_OR_HASH = /[a-z]*\d+[a-z][a-z\d]*|\d+/gi;
 
 const CONTAINERS = new Set(idsOf('article aside div dl footer form h1 header main nav ol section table td ul'));
 const RAW_TEXT = new Set(idsOf('script style textarea title'));
@@ -67,8 +68,9 @@ function closing(tag: string, open: number, containers: Container[]): number {
 /** Numbers and hashes are blanked, since they tell posts and builds apart, and not templates. */
 function namesOf(tag: string, page: LoadedPage): string[] {
   const id = page.tagAttribute(ID)?.trim();
-  const classes = page.tagAttribute(CLASS)?.match(/\S+/g)?.slice(0, MAX_CLASSES) ?? [];
-  return [...(id ? [`#${id}`] : []), ...classes.map((name) => `.${name}`)].map(
-    (name) => tag + name.slice(0, MAX_NAME_LENGTH).replace(/[a-z]*\d+[a-z][a-z\d]*|\d+/gi, '*'),
-  );
+  const blanked = (name: string): string => tag + name.slice(0, MAX_NAME_LENGTH).replace(NUMBER_OR_HASH, '*');
+  const names = id ? [blanked(`#${id}`)] : [];
+  for (const name of page.tagAttribute(CLASS)?.match(/\S+/g)?.slice(0, MAX_CLASSES) ?? [])
+    names.push(blanked(`.${name}`));
+  return names;
 }

@@ -4,7 +4,7 @@ import type { HrefFilter } from '../../html/link-scan.js';
 import { MAX_STEPS_UP, ON_DIRECTORY, ON_NOTHING, ON_ORIGIN, ON_PAGE } from '../../html/wasm-interface.js';
 import { directoryOf, LinkResolver, originOf } from '../../http/url.js';
 import { fingerprint, newFingerprint } from '../../state/fingerprint.js';
-import { NO_SLOT, type PageLink, SLOTS } from './page-link.js';
+import { MAX_SLOTS, NO_SLOT, type PageLink, pageLink } from './page-link.js';
 
 // A slot's words lie side by side, so that a link costs one miss of the processor's cache.
 const LOW = 0;
@@ -12,6 +12,11 @@ const HIGH = 1;
 /** The number of the last page that had the link. */
 const SEEN_ON = 2;
 const ENTRY = 4;
+/** A larger table is slower while it is not needed. */
+const FIRST_SLOTS = MAX_SLOTS / 8;
+
+/** Stands for every link of another scheme. */
+const NO_ADDRESS = pageLink('');
 
 /** What, beside its bytes, decides what a page's link stands for. */
 export interface LinkContext {
@@ -32,8 +37,9 @@ export class LinkCache implements HrefFilter {
   readonly carriedAt = new Set<number>();
   /** For each of the scan's hrefs, the slot to `keep` its link in, if any. */
   slotAt: (number | undefined)[] = [];
-  private readonly table = new Int32Array(SLOTS * ENTRY);
-  private readonly links = new Array<PageLink | undefined>(SLOTS).fill(undefined);
+  private table = new Int32Array(FIRST_SLOTS * ENTRY);
+  private links = new Array<PageLink | undefined>(FIRST_SLOTS);
+  private evictions = 0;
   private pageNumber = 0;
   private readonly resolver = new LinkResolver();
   private readonly print = newFingerprint();
@@ -49,6 +55,10 @@ export class LinkCache implements HrefFilter {
     if (charset !== this.context.charset || group !== this.context.group)
       fingerprint(`${charset} ${group}`, this.contextPrint);
     this.context = context;
+    if (this.evictions > this.links.length / 2 && this.links.length < MAX_SLOTS) {
+      this.table = new Int32Array(MAX_SLOTS * ENTRY);
+      this.links = new Array(MAX_SLOTS);
+    }
     this.pageNumber++;
     this.known = [];
     this.knownAt = [];
@@ -66,7 +76,7 @@ export class LinkCache implements HrefFilter {
     if (scopes[2 * dependence + 1] === 0) this.findScope(dependence);
     const low = digestLow ^ scopes[2 * dependence];
     const high = digestHigh ^ scopes[2 * dependence + 1];
-    const slot = low & (SLOTS - 1);
+    const slot = low & (this.links.length - 1);
     const entry = slot * ENTRY;
     const seen = table[entry + LOW] === low && table[entry + HIGH] === high;
     if (seen && this.context.carries && this.links[slot]?.extras?.carried) this.carriedAt.add(offset);
@@ -74,6 +84,7 @@ export class LinkCache implements HrefFilter {
     if (table[entry + SEEN_ON] === this.pageNumber) return !seen;
     table[entry + SEEN_ON] = this.pageNumber;
     const link = seen ? this.links[slot] : undefined;
+    if (link === NO_ADDRESS) return false;
     if (link) {
       this.known.push(link);
       this.knownAt.push(position);
@@ -81,6 +92,7 @@ export class LinkCache implements HrefFilter {
     }
     table[entry + LOW] = low;
     table[entry + HIGH] = high;
+    if (this.links[slot]) this.evictions++;
     this.links[slot] = undefined;
     if (seen || this.context.carries) this.slotAt[position] = slot;
     return true;
@@ -89,7 +101,7 @@ export class LinkCache implements HrefFilter {
   /** Takes the link that was made of the scan's href at `position`. */
   keep(link: PageLink, position: number): void {
     link.slot = this.slotAt[position] ?? NO_SLOT;
-    if (link.slot !== NO_SLOT) this.links[link.slot] = link;
+    if (link.slot !== NO_SLOT) this.links[link.slot] = link.url === '' ? NO_ADDRESS : link;
   }
 
   private findScope(dependence: number): void {

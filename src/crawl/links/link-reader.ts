@@ -75,7 +75,7 @@ export class LinkReader {
       if (link.url !== '' && link.url !== links.at(-1)?.url) links.push(link);
     };
     for (let position = 0, next = 0; ; position++) {
-      while (next < known.length && knownAt[next] === position) add(known[next++]);
+      while (next < known.length && knownAt[next] === position) links.push(known[next++]);
       if (position === scan.hrefs.length) break;
       const link = pageLink(this.resolve(scan.hrefs[position], base, page, url));
       if (this.renders && link.url) link.url += routeIn(scan.hrefs[position]);

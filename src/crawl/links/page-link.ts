@@ -1,8 +1,8 @@
 // A link as a page's parse gives it, and its way from a worker to the main thread.
 import type { Link } from '../../frontier/frontier.js';
 
-export const SLOTS = 1 << 16;
-export const NO_SLOT = SLOTS;
+export const MAX_SLOTS = 1 << 19;
+export const NO_SLOT = MAX_SLOTS;
 
 /** What few links have. */
 export interface LinkExtras {
@@ -18,7 +18,7 @@ export interface LinkExtras {
 
 /** While it has a slot in a thread's link cache, one object stands for the link on every page that has it. */
 export interface PageLink {
-  /** Absolute. Empty for another scheme, which is cached and never given out. */
+  /** Absolute. */
   url: string;
   extras: LinkExtras | undefined;
   slot: number;
@@ -53,7 +53,7 @@ export function packLinks(links: PageLink[]): PackedLinks {
 export function linkUnpacker(): (packed: PackedLinks) => PageLink[] {
   let copies: PageLink[] | undefined;
   return (packed) => {
-    copies ??= new Array(SLOTS + 1).fill(undefined);
+    copies ??= new Array(MAX_SLOTS + 1);
     const links: PageLink[] = [];
     for (let at = 0; at < packed.length; at++) {
       let slot = packed[at] as number;
