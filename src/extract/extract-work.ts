@@ -15,6 +15,7 @@ type PageHead = Omit<ArchivedPage, 'body'>;
 
 export const EXTRACT: Work<RulesSetup, PageHead, PageResult, PackedResult> = {
   name: 'extract',
+  handoverMs: 0.005,
   open: async ({ rules, timeZone }) => stepOf(await openRules(rules, timeZone)),
   codec: () => ({ pack: packResult, unpack: (packed, _, { url }) => unpackResult(packed, url) }),
 };

@@ -6,16 +6,18 @@ import type { AnyWork, Step, Work } from './work.js';
 
 /** The main thread reads and writes for all the others, and cannot feed more. */
 const MAX_DEFAULT_WORKERS = 8;
-/** Work that is quicker than this costs as much to hand over. */
-const HANDOVER_MS = 0.1;
 /** Enough that a worker is still busy when the main thread comes back from a page of its own. */
 const FULL = { backlogMs: 25, pages: 2 };
 /**
- * A worker is added when this share of the main thread's time went to such work, over this long. The one that takes the
- * main thread's own core pays only when that thread has little else to do, and not just for a few large pages.
+ * A worker is added when a `share` of the main thread's time went to such work, `overMs`, and it leaves `coresLeft` to
+ * others. V8's compiler needs one for a run's first seconds. The main thread's own pays only for heavy work that lasts.
  */
-const BUSY = { share: 0.25, overMs: 150 };
-const BUSY_FOR_LAST_CORE = { share: 0.65, overMs: 1000 };
+const LOADS = [
+  { coresLeft: 2, share: 0.25, overMs: 150 },
+  { coresLeft: 1, share: 0.6, overMs: 150 },
+  { coresLeft: 1, share: 0.25, overMs: 3000 },
+  { coresLeft: -Infinity, share: 0.65, overMs: 1000 },
+];
 const COST_SMOOTHING = 0.02;
 
 export interface PoolOptions {
@@ -32,7 +34,9 @@ export class WorkerPool {
   private readonly maxWorkers: number;
   private readonly uses: Use[] = [];
   private readonly workers: WorkerThread[] = [];
-  private window = { since: performance.now(), busyMs: 0 };
+  /** The main thread's time on work that was worth handing over. */
+  private busyMs = 0;
+  private readonly windows = LOADS.map((load) => ({ load, since: performance.now(), busyMs: 0 }));
 
   constructor(private readonly options: PoolOptions = {}) {
     const byDefault = Math.min(
@@ -60,14 +64,14 @@ export class WorkerPool {
       index: this.uses.length,
       work: work as AnyWork,
       setup,
-      costMs: 2 * HANDOVER_MS,
+      costMs: 2 * work.handoverMs,
       noteCost: (ms) => {
         use.costMs += (ms - use.costMs) * COST_SMOOTHING;
       },
     };
     this.uses.push(use);
     return (bytes, details) => {
-      const worker = use.costMs > HANDOVER_MS ? this.choose() : undefined;
+      const worker = use.costMs > work.handoverMs ? this.choose() : undefined;
       if (worker) return worker.run(use, bytes, details) as Promise<Result>;
       for (const other of this.workers) other.flush();
       const began = performance.now();
@@ -102,13 +106,15 @@ export class WorkerPool {
   private noteOwnWork(use: Use, began: number): void {
     const now = performance.now();
     use.noteCost(now - began);
-    const { window } = this;
-    if (use.costMs > HANDOVER_MS) window.busyMs += now - began;
-    const { share, overMs } = this.size + 1 < this.cores ? BUSY : BUSY_FOR_LAST_CORE;
-    if (now - window.since < overMs) return;
-    this.window = { since: now, busyMs: 0 };
-    const settled = this.workers.every(({ ready }) => ready);
-    const busy = window.busyMs > share * (now - window.since);
-    if (settled && busy && this.options.isLong?.() !== false) this.start(this.size + 1);
+    if (use.costMs > use.work.handoverMs) this.busyMs += now - began;
+    for (const window of this.windows) {
+      const { coresLeft, share, overMs } = window.load;
+      if (now - window.since < overMs) continue;
+      const isBusy = this.busyMs - window.busyMs > share * (now - window.since);
+      window.since = now;
+      window.busyMs = this.busyMs;
+      if (!isBusy || this.cores - this.size - 1 < coresLeft || this.options.isLong?.() === false) continue;
+      if (this.workers.every(({ ready }) => ready)) this.start(this.size + 1);
+    }
   }
 }

@@ -6,6 +6,8 @@ export type Step<Details, Result> = (bytes: Buffer, details: Details) => Result;
 /** A kind of work that any thread can do. Its setup and details are plain data, and src/page-worker.ts lists it. */
 export interface Work<Setup, Details, Result, Packed = Result> {
   name: 'parse' | 'extract' | 'gzip';
+  /** A page that takes less than this costs as much to hand over. */
+  handoverMs: number;
   open(setup: Setup): Promise<Step<Details, Result>>;
   /**
    * Cloning costs by the object and by the key, which on small pages outweighs the work. So results are packed, in

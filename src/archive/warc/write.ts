@@ -26,6 +26,7 @@ export type PackRecord = (plan: RecordPlan) => Awaitable<Buffer>;
 
 export const GZIP: Work<undefined, RecordHead, Buffer, Uint8Array> = {
   name: 'gzip',
+  handoverMs: 0.05,
   open: async () => gzipped,
   codec: () => ({ pack: (member, _, moved) => movable(member, moved), unpack: asBuffer }),
 };

@@ -22,6 +22,7 @@ type PackedPage = [
 
 export const PARSE: Work<ParseSetup, ParseRequest, ParsedPage, PackedPage> = {
   name: 'parse',
+  handoverMs: 0.05,
   open: (setup) => openPageParser(setup),
   codec() {
     const unpackLinks = linkUnpacker();
