@@ -9,12 +9,10 @@ const LAST_KNOWN_NODE = 24;
 /** The time goes to many small steps. Optimizing each costs half as much with less inlined, and runs as fast. */
 const LESS_INLINING = '--max-inlined-bytecode-size-cumulative=150';
 /** Page bodies count against a heap that is itself small, which would be collected in full after each 20 MB of them. */
-const RARER_COLLECTIONS = '--heap-growing-percent=700';
-const FREQUENT_COLLECTIONS = '--heap-growing-percent=40';
-/** A larger heap, such as a plugin may fill, must not grow eightfold. */
-const SMALL_HEAP_BYTES = 32 << 20;
-/** Nor must the workers' heaps, which only the size of the process shows from here. */
-const SMALL_PROCESS_BYTES = 260 << 20;
+const RARER_COLLECTIONS = '--heap-growing-percent=250';
+const FREQUENT_COLLECTIONS = '--heap-growing-percent=50';
+/** Larger heaps, such as plugins and workers fill, must not grow so much. */
+const SMALL_PROCESS_BYTES = 180 << 20;
 
 type V8 = typeof import('node:v8');
 
@@ -38,9 +36,7 @@ export function tuneIfLong(pagesDone: number): void {
 export function tuneCrawlIfLong(pagesDone: number): void {
   tuneIfLong(pagesDone);
   if (v8 === undefined) return;
-  const old = v8.getHeapSpaceStatistics().find(({ space_name }) => space_name === 'old_space');
-  const isSmall = old && old.space_used_size < SMALL_HEAP_BYTES && process.memoryUsage.rss() < SMALL_PROCESS_BYTES;
-  const wanted = isSmall ? RARER_COLLECTIONS : FREQUENT_COLLECTIONS;
+  const wanted = process.memoryUsage.rss() < SMALL_PROCESS_BYTES ? RARER_COLLECTIONS : FREQUENT_COLLECTIONS;
   if (wanted !== collections) v8.setFlagsFromString(wanted);
   collections = wanted;
 }

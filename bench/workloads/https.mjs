@@ -19,14 +19,19 @@ function againstWget2(title, tls, atLeast, { extract, mainShare } = {}) {
   return {
     title,
     async run(session) {
-      const [ours, peer] = await race(session, await serveDocs(session, { tls }), [wget2], { extract });
+      const site = await serveDocs(session, { tls });
+      const [ours, peer] = await race(session, site, [wget2], { extract });
       speedTarget(session, ours, peer, atLeast);
-      if (mainShare)
-        session.target("main thread's share of the CPU", (100 * ours.mainCpu) / ours.cpu, {
+      memoryTarget(session, ours);
+      if (mainShare === undefined) return;
+      // With few cores the main thread takes pages too, which more workers would take off it.
+      const wider = ourCrawl(session, site, { maxThreads: IN_FLIGHT, extract }, '`--threads 4`');
+      wider.command.push('--threads', '4');
+      for (const { name, mainCpu, cpu } of [ours, ...(await contest(session, [wider]))])
+        session.target(`main thread's share of the CPU, ${name}`, (100 * mainCpu) / cpu, {
           atMost: mainShare,
           unit: '%',
         });
-      memoryTarget(session, ours);
     },
   };
 }

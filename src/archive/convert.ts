@@ -18,7 +18,7 @@ interface Encoder {
 
 /** Writes pages to a new archive, whose name gives its format. Returns how many there were. */
 export async function writeArchive(batches: AsyncIterable<ArchivedPage[]>, output: string): Promise<number> {
-  const pool = new WorkerPool({ spareCore: true });
+  const pool = new WorkerPool();
   const encoder = encoderFor(output, pool);
   if (existsSync(output)) throw new UsageError(`${output} exists already; remove it, or choose another name`);
   // Under a hidden name, an unfinished conversion is never taken for an archive.

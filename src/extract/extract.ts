@@ -162,8 +162,7 @@ async function openJournal(
 }
 
 async function extractFrom(source: Source, task: Task, context: Context): Promise<[ExtractTotals, Observation]> {
-  // With no sockets to keep, the main thread has time to be one of them.
-  const pool = new WorkerPool({ threads: context.threads, spareCore: true });
+  const pool = new WorkerPool({ threads: context.threads });
   try {
     const extraction = await openExtraction(task, context);
     const applying = applyInPool(pool, { rules: extractorOf(task).rules, timeZone: task.timeZone }, extraction.rules);

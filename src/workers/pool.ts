@@ -1,36 +1,32 @@
 // The run's one pool of worker threads. It starts with none: the main thread does the work until that takes a good
-// part of its time, and then a worker is added, up to one for each core.
+// part of its time, and then a worker is added, up to one for each further core.
 import { availableParallelism } from 'node:os';
 import { type Use, WorkerThread } from './thread.js';
 import type { AnyWork, Step, Work } from './work.js';
 
 /** The main thread reads and writes for all the others, and cannot feed more. */
-const MAX_DEFAULT_WORKERS = 8;
+const MAX_DEFAULT_THREADS = 9;
 /** Enough that a worker is still busy when the main thread comes back from a page of its own. */
 const FULL = { backlogMs: 25, pages: 2 };
 /**
- * A worker is added when a `share` of the main thread's time went to such work, `overMs`, and it leaves `coresLeft` to
- * others. V8's compiler needs one for a run's first seconds. The main thread's own pays only for heavy work that lasts.
+ * A worker is added when a `share` of the main thread's time went to such work, `overMs`. The `last` core is slower to
+ * be taken for light work, since V8's compiler needs it in a run's first seconds.
  */
 const LOADS = [
-  { coresLeft: 2, share: 0.25, overMs: 150 },
-  { coresLeft: 1, share: 0.6, overMs: 150 },
-  { coresLeft: 1, share: 0.25, overMs: 3000 },
-  { coresLeft: -Infinity, share: 0.65, overMs: 1000 },
+  { share: 0.25, overMs: 150, last: false },
+  { share: 0.6, overMs: 150, last: true },
+  { share: 0.25, overMs: 3000, last: true },
 ];
 const COST_SMOOTHING = 0.02;
 
 export interface PoolOptions {
-  /** The most threads to use, counting the main one. By default there is a worker for each core. */
+  /** The most threads to use, counting the main one. By default there is one for each core. */
   threads?: number;
-  /** Leaves a core to the main thread, which then works beside the others. */
-  spareCore?: boolean;
   /** Whether enough is still to come that a new thread would earn back its start, and its own compiling. */
   isLong?(): boolean;
 }
 
 export class WorkerPool {
-  private readonly cores = availableParallelism();
   private readonly maxWorkers: number;
   private readonly uses: Use[] = [];
   private readonly workers: WorkerThread[] = [];
@@ -39,11 +35,7 @@ export class WorkerPool {
   private readonly windows = LOADS.map((load) => ({ load, since: performance.now(), busyMs: 0 }));
 
   constructor(private readonly options: PoolOptions = {}) {
-    const byDefault = Math.min(
-      options.spareCore || this.cores === 1 ? this.cores - 1 : this.cores,
-      MAX_DEFAULT_WORKERS,
-    );
-    this.maxWorkers = options.threads === undefined ? byDefault : options.threads - 1;
+    this.maxWorkers = (options.threads ?? Math.min(availableParallelism(), MAX_DEFAULT_THREADS)) - 1;
   }
 
   /** How many workers have been started. */
@@ -90,17 +82,12 @@ export class WorkerPool {
     await Promise.all(this.workers.map((worker) => worker.close()));
   }
 
-  /** The least busy worker. While all are full and a core is left, the main thread helps out. */
+  /** The least busy worker. While all are full, the main thread helps out. */
   private choose(): WorkerThread | undefined {
     let least: WorkerThread | undefined;
-    let ready = 0;
-    for (const worker of this.workers) {
-      if (!worker.ready) continue;
-      ready++;
-      if (least === undefined || worker.backlogMs < least.backlogMs) least = worker;
-    }
-    const hasRoom = least && (least.backlogMs < FULL.backlogMs || least.backlog < FULL.pages);
-    return hasRoom || ready >= this.cores ? least : undefined;
+    for (const worker of this.workers)
+      if (worker.ready && worker.backlogMs < (least?.backlogMs ?? Infinity)) least = worker;
+    return least && (least.backlogMs < FULL.backlogMs || least.backlog < FULL.pages) ? least : undefined;
   }
 
   private noteOwnWork(use: Use, began: number): void {
@@ -108,12 +95,12 @@ export class WorkerPool {
     use.noteCost(now - began);
     if (use.costMs > use.work.handoverMs) this.busyMs += now - began;
     for (const window of this.windows) {
-      const { coresLeft, share, overMs } = window.load;
+      const { share, overMs, last } = window.load;
       if (now - window.since < overMs) continue;
       const isBusy = this.busyMs - window.busyMs > share * (now - window.since);
       window.since = now;
       window.busyMs = this.busyMs;
-      if (!isBusy || this.cores - this.size - 1 < coresLeft || this.options.isLong?.() === false) continue;
+      if (!isBusy || (!last && this.size + 1 >= this.maxWorkers) || this.options.isLong?.() === false) continue;
       if (this.workers.every(({ ready }) => ready)) this.start(this.size + 1);
     }
   }
