@@ -60,6 +60,13 @@ describe('a notice in place of a page', () => {
     expect(summary.failed.blocked?.count).toBe(3);
   });
 
+  test('fails by its shape where the addresses of all stories end alike', async () => {
+    const { state, run } = await newsSite(12, { rules: [{ store: '.*/news/.*' }], maxThreads: 1 });
+    state.paths = state.paths.map((path) => `${path}/text/c.html`);
+    state.instead = (path, index) => (index >= 9 ? wordless(path) : undefined);
+    expect((await run()).stored).toEqual(state.paths.slice(0, 9));
+  });
+
   test('is unlike the pages of an earlier run', async () => {
     const { state, run } = await newsSite(5);
     await run();
@@ -194,6 +201,17 @@ describe('real pages are kept once', () => {
     state.paths.push(...numbered(4, '/news/9?replytocom='));
     state.instead = (path) => (path.includes('?') ? story('/news/9').replaceAll(PROSE, '<p>Sorry!') : undefined);
     expect((await run()).summary).toMatchObject({ stored: 8, failed: {} });
+  });
+
+  test.each([
+    ['after other pages', 6, '/brief.html'],
+    ['as all that is new to a run', 0, '/2024/brief.html'],
+  ])('when a short one stands under several sections, %s', async (_, others, ending) => {
+    const { state, run } = await newsSite(6, { rules: [{ store: '.*/news/.*' }], maxThreads: 1 });
+    if (others === 0) await run();
+    state.paths.push(...['home', 'city', 'sport', 'travel'].map((section) => `/news/${section}${ending}`));
+    state.instead = (path) => (path.endsWith(ending) ? story('in brief').replace(PROSE.repeat(12), PROSE) : undefined);
+    expect((await run()).summary).toMatchObject({ stored: others + 4, failed: {} });
   });
 
   test('or twice, when one stands out and is the same in the next run', async () => {

@@ -10,6 +10,7 @@ import type { Plan } from '../links/admission.js';
 import type { Outcome } from '../outcome.js';
 import { BlockBackoff } from './block-backoff.js';
 import { FrontPages } from './front-pages.js';
+import { isSameStory } from './same-story.js';
 import type { Shapes } from './shape-file.js';
 import {
   addUsual,
@@ -63,6 +64,8 @@ interface RulePages {
   usual: UsualPages;
   /** The latest that passed unread or have a shape. An unread one has its visit until another page has come that looks the same. */
   latest: { visit?: Visit; signs: PageSigns }[];
+  /** Of the latest real pages that have no shape. */
+  urls: string[];
 }
 
 export class BlockJudge {
@@ -78,7 +81,7 @@ export class BlockJudge {
     private readonly earlier: Shapes,
     private readonly retract: (visit: Visit) => void,
   ) {
-    for (const [key, usual] of Object.entries(earlier.usual)) this.rules.set(key, { usual, latest: [] });
+    for (const [key, usual] of Object.entries(earlier.usual)) this.rules.set(key, { usual, latest: [], urls: [] });
     this.backoff = new BlockBackoff(earlier.runsCutShort);
     this.fronts = new FrontPages(earlier.fronts);
   }
@@ -114,7 +117,7 @@ export class BlockJudge {
 
   private compare({ visit, plan, host, pace, html, signs: first, closely, isPassing }: Arrival): BlockVerdict {
     const url = askedUrl(visit);
-    const { usual, latest } = this.pagesLike(url, plan);
+    const { usual, latest, urls } = this.pagesLike(url, plan);
     if (html && this.fronts.isCopy(host, visit, plan, first, html, latest)) {
       this.backoff.refused(pace, true);
       return { kind: 'fail', reason: 'soft-404', detail: "the site's front page came in its place" };
@@ -136,12 +139,13 @@ export class BlockJudge {
     if (isPassing && (signs.shape === undefined || !(signs.says || isSmaller(usual, signs)))) return 'real';
     if (signs.shape === undefined) {
       if (signs.unread) keep(latest, { visit, signs });
+      keep(urls, url);
       addUsual(usual, signs);
       return 'real';
     }
 
     if (!alike) keep(latest, { signs });
-    const repeats = this.countRepeat(url, signs, twin);
+    const repeats = this.countRepeat(url, signs, twin, urls);
     const times = repeats.urls.length;
     const isOdd = times > 1 && (signs.says !== undefined || isUnusualToRepeat(usual, signs));
     const isSuspect = isOdd || signs.says === 'likely' || standsOut(usual, signs);
@@ -179,13 +183,13 @@ export class BlockJudge {
     const key = `${hostOf(url)}/${section} ${rule?.patterns[0]}`;
     let pages = this.rules.get(key);
     if (pages === undefined) {
-      pages = { usual: noUsualPages(), latest: [] };
+      pages = { usual: noUsualPages(), latest: [], urls: [] };
       trimOldest(this.rules.set(key, pages), MAX_RULES);
     }
     return pages;
   }
 
-  private countRepeat(url: string, { shape, bytes }: PageSigns, twin: Visit | undefined): Repeats {
+  private countRepeat(url: string, { shape, bytes }: PageSigns, twin: Visit | undefined, others: string[]): Repeats {
     let repeats = this.repeats.get(shape as number);
     // Pages that show the same may still differ, in the data of their scripts.
     if (repeats === undefined || !isSameSize(repeats.bytes, bytes)) {
@@ -193,8 +197,9 @@ export class BlockJudge {
       trimOldest(this.repeats.set(shape as number, repeats), MAX_SHAPES);
     }
     if (twin) repeats.trusted.push(twin);
-    for (const each of (twin ? [askedUrl(twin), url] : [url]).map(withoutRemarks))
-      if (repeats.urls.length < MANY && !repeats.urls.includes(each)) repeats.urls.push(each);
+    const { urls } = repeats;
+    for (const each of twin ? [askedUrl(twin), url] : [url])
+      if (urls.length < MANY && !urls.some((known) => isSameStory(known, each, others))) urls.push(each);
     return repeats;
   }
 
@@ -206,11 +211,6 @@ export class BlockJudge {
       says === 'sure' && notice ? describeNotice(notice) : 'many URLs of its rule give this same small page';
     return { kind: 'fail', reason: isMissing ? 'soft-404' : 'blocked', detail };
   }
-}
-
-/** Where the path names a story, a query such as `?replytocom=7` gives the same story again. */
-function withoutRemarks(url: string): string {
-  return /^\w+:\/\/[^/]+\/[^?]*[\d-][^?]*(?<!\.php|\.aspx?|\.jsp|\.do)(?=\?)/.exec(url)?.[0] ?? url;
 }
 
 /** The address before any redirect. */
