@@ -9,14 +9,11 @@ const MAX_DEFAULT_THREADS = 9;
 /** Enough that a worker is still busy when the main thread comes back from a page of its own. */
 const FULL = { backlogMs: 25, pages: 2 };
 /**
- * A worker is added when a `share` of the main thread's time went to such work, `overMs`. The `last` core is slower to
- * be taken for light work, since V8's compiler needs it in a run's first seconds.
+ * A worker is added when this share of the main thread's time went to such work, over this long. The last core is taken
+ * only for heavy work, since V8 compiles and collects garbage there.
  */
-const LOADS = [
-  { share: 0.25, overMs: 150, last: false },
-  { share: 0.6, overMs: 150, last: true },
-  { share: 0.25, overMs: 3000, last: true },
-];
+const BUSY = { share: 0.25, overMs: 150 };
+const BUSY_FOR_LAST_CORE = { share: 0.6, overMs: 250 };
 const COST_SMOOTHING = 0.02;
 
 export interface PoolOptions {
@@ -30,9 +27,7 @@ export class WorkerPool {
   private readonly maxWorkers: number;
   private readonly uses: Use[] = [];
   private readonly workers: WorkerThread[] = [];
-  /** The main thread's time on work that was worth handing over. */
-  private busyMs = 0;
-  private readonly windows = LOADS.map((load) => ({ load, since: performance.now(), busyMs: 0 }));
+  private window = { since: performance.now(), busyMs: 0 };
 
   constructor(private readonly options: PoolOptions = {}) {
     this.maxWorkers = (options.threads ?? Math.min(availableParallelism(), MAX_DEFAULT_THREADS)) - 1;
@@ -93,15 +88,13 @@ export class WorkerPool {
   private noteOwnWork(use: Use, began: number): void {
     const now = performance.now();
     use.noteCost(now - began);
-    if (use.costMs > use.work.handoverMs) this.busyMs += now - began;
-    for (const window of this.windows) {
-      const { share, overMs, last } = window.load;
-      if (now - window.since < overMs) continue;
-      const isBusy = this.busyMs - window.busyMs > share * (now - window.since);
-      window.since = now;
-      window.busyMs = this.busyMs;
-      if (!isBusy || (!last && this.size + 1 >= this.maxWorkers) || this.options.isLong?.() === false) continue;
-      if (this.workers.every(({ ready }) => ready)) this.start(this.size + 1);
-    }
+    const { window } = this;
+    if (use.costMs > use.work.handoverMs) window.busyMs += now - began;
+    const { share, overMs } = this.size + 1 < this.maxWorkers ? BUSY : BUSY_FOR_LAST_CORE;
+    if (now - window.since < overMs) return;
+    this.window = { since: now, busyMs: 0 };
+    const settled = this.workers.every(({ ready }) => ready);
+    const busy = window.busyMs > share * (now - window.since);
+    if (settled && busy && this.options.isLong?.() !== false) this.start(this.size + 1);
   }
 }

@@ -51,7 +51,7 @@ test.each([
 ])('workers for %s', (_, options, pageMs, workers) => {
   const pool = poolOf(options);
   const run = pool.use(EXTRACT, setup, () => spin(pageMs));
-  for (let page = 0; page < 100; page++) run(Buffer.alloc(0), head());
+  for (let page = 0; page < 300; page++) run(Buffer.alloc(0), head());
   expect(pool.size).toBe(workers);
 });
 
