@@ -8,22 +8,16 @@ const LAST_KNOWN_NODE = 24;
 
 /** The time goes to many small steps. Optimizing each costs half as much with less inlined, and runs as fast. */
 const LESS_INLINING = '--max-inlined-bytecode-size-cumulative=150';
-/** Page bodies count against a heap that is itself small, which would be collected in full after each 20 MB of them. */
-const RARER_COLLECTIONS = '--heap-growing-percent=300';
-const FREQUENT_COLLECTIONS = '--heap-growing-percent=50';
-/** A larger heap, such as a plugin may fill, must not grow so much. Nor must several. */
-const SMALL_PROCESS_BYTES = 280 << 20;
+/**
+ * Page bodies count against a heap that is itself small, which would be collected in full after each 20 MB of them. So
+ * heaps may grow by more percent between collections, the further the process is below this size.
+ */
+const GROWTH = { belowMb: 250, percentPerMb: 5, least: 50, most: 300 };
 
 type V8 = typeof import('node:v8');
 
 let beforeTuning: (() => void) | undefined;
 let v8: V8 | undefined;
-let collections: string | undefined;
-let hasWorkers = false;
-
-export function noteWorker(): void {
-  hasWorkers = true;
-}
 
 export function callBeforeTuning(callback: (() => void) | undefined): void {
   beforeTuning = callback;
@@ -41,7 +35,6 @@ export function tuneIfLong(pagesDone: number): void {
 export function tuneCrawlIfLong(pagesDone: number): void {
   tuneIfLong(pagesDone);
   if (v8 === undefined) return;
-  const wanted = !hasWorkers && process.memoryUsage.rss() < SMALL_PROCESS_BYTES ? RARER_COLLECTIONS : FREQUENT_COLLECTIONS;
-  if (wanted !== collections) v8.setFlagsFromString(wanted);
-  collections = wanted;
+  const percent = (GROWTH.belowMb - Math.round(process.memoryUsage.rss() / 2 ** 20)) * GROWTH.percentPerMb;
+  v8.setFlagsFromString(`--heap-growing-percent=${Math.min(Math.max(percent, GROWTH.least), GROWTH.most)}`);
 }

@@ -3,7 +3,6 @@ import { Worker } from 'node:worker_threads';
 import { copyBytes } from '../copy-bytes.js';
 import { entryFile } from '../entries.js';
 import { messageOf, RunError } from '../errors.js';
-import { noteWorker } from '../tuning.js';
 import type { AnyWork, BatchMessage, BatchReply, Codec, WorkerData } from './work.js';
 
 /** Shared memory that carries a batch's bytes. It is used over and over, since fresh memory costs page faults. */
@@ -56,7 +55,6 @@ export class WorkerThread {
     const resourceLimits = { maxYoungGenerationSizeMb: YOUNG_HEAP_MB };
     // Flags of an embedding program, such as --input-type, may not suit a worker.
     this.worker = new Worker(entryFile('page-worker'), { workerData, resourceLimits, execArgv: [] });
-    noteWorker();
     this.worker.on('message', (message: 'ready' | BatchReply) => {
       if (message === 'ready') this.ready = true;
       else this.receive(message);
