@@ -15,7 +15,7 @@ import {
 } from './reconcile.js';
 import { columnNames, comparable } from './sql-columns.js';
 import { type FittedRow, PAGE_COLUMN, SOURCE_COLUMN, type SqlTable } from './sql-table.js';
-import { type Outcome, type Refuse, rowsOf } from './table-batch.js';
+import { type BatchOutcome, type Refuse, rowsOf } from './table-batch.js';
 
 const DELETES_PER_STATEMENT = 500;
 
@@ -59,7 +59,7 @@ export class OwnTable {
     else this.hasOrphans = false;
   }
 
-  async write(session: Session, pages: FittedPage[], outcome: Outcome): Promise<void> {
+  async write(session: Session, pages: FittedPage[], outcome: BatchOutcome): Promise<void> {
     const keys = this.table.keys.map(({ name }) => name);
     const held = await this.read(session, pages);
     if (held.length === 0 && keys.length === 0 && new Set(pages.map(({ page }) => page)).size === pages.length)

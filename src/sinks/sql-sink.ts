@@ -11,7 +11,7 @@ import { type Delivery, type Destination, openOutboxSink } from './outbox-sink.j
 import { OwnTable } from './own-table.js';
 import type { Sink, SinkContext } from './sink.js';
 import { SqlTable } from './sql-table.js';
-import { Outcome, rowsOf, tablesIn } from './table-batch.js';
+import { BatchOutcome, rowsOf, tablesIn } from './table-batch.js';
 
 type SqlSpec = Extract<SinkSpec, { type: 'sql' }>;
 
@@ -53,7 +53,7 @@ async function sqlDestination(database: Database, spec: SqlSpec, context: SinkCo
       await writer.deliver(batch, {
         prepare: () => prepare(batch.items),
         async write(session, claimed, mayHold) {
-          const outcome = new Outcome(claimed);
+          const outcome = new BatchOutcome(claimed);
           for (const [name, { table, own }] of tables) {
             const pages = outcome.pagesFor(name, digestOf, (rows) => table.fit(rows, outcome.refuse));
             if (own) await own.write(session, pages, outcome);

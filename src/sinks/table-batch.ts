@@ -26,7 +26,7 @@ export function tablesIn(pages: WaitingPage[], declared: Tables): [table: string
 }
 
 /** What has become of a batch's rows, in one attempt to write it. */
-export class Outcome {
+export class BatchOutcome {
   private readonly existing: WaitingRow[] = [];
   private kept = 0;
   private readonly refused = new Map<WaitingRow, string>();

@@ -8,7 +8,7 @@ import { type HeldRow, heldRow, type IncomingRow, isOlder, provenanceOf, reconci
 import type { Value } from '../sink.js';
 import { type ColumnTypes, columnNames } from '../sql-columns.js';
 import { PAGE_COLUMN, SOURCE_COLUMN } from '../sql-table.js';
-import { type Outcome, type Refuse, rowsOf } from '../table-batch.js';
+import { type BatchOutcome, type Refuse, rowsOf } from '../table-batch.js';
 import type { DocumentFields, DocumentStore, DocumentWrite, StoredDocument } from './store.js';
 
 type Scalar = string | number | null;
@@ -30,7 +30,7 @@ export class Collection {
     private readonly settings: { keys: string[]; declared: ColumnTypes; task?: string },
   ) {}
 
-  async write(outcome: Outcome): Promise<void> {
+  async write(outcome: BatchOutcome): Promise<void> {
     const { keys, task } = this.settings;
     const { refuse } = outcome;
     // Tables may share an index.

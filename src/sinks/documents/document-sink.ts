@@ -5,7 +5,7 @@ import { findKeys } from '../keys.js';
 import { openOutboxSink } from '../outbox-sink.js';
 import type { Sink, SinkContext } from '../sink.js';
 import type { ColumnTypes } from '../sql-columns.js';
-import { Outcome, tablesIn } from '../table-batch.js';
+import { BatchOutcome, tablesIn } from '../table-batch.js';
 import { Collection, documentNames, storedName } from './collection.js';
 import type { DocumentStore } from './store.js';
 
@@ -34,9 +34,9 @@ export async function openDocumentSink(
     return new Collection(store, table, { keys, declared, task: context.task });
   }
 
-  async function write(pages: WaitingPage[]): Promise<Outcome> {
+  async function write(pages: WaitingPage[]): Promise<BatchOutcome> {
     await prepare(pages);
-    const outcome = new Outcome(pages);
+    const outcome = new BatchOutcome(pages);
     for (const collection of collections.values()) await collection.write(outcome);
     return outcome;
   }
