@@ -53,7 +53,7 @@ export class Engine {
   constructor(private readonly parts: EngineParts) {
     const { maxThreads } = parts.task;
     this.scheduler = new Scheduler(maxThreads, parts.frontier, parts.gate, () => this.advance());
-    // With one thread, a page's links are known before the next page is chosen.
+    // With one request at a time, a page's links are known before the next page is chosen.
     this.maxActive = 3 * maxThreads - 2;
   }
 

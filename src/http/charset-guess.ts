@@ -2,7 +2,7 @@
 import { isAscii, isUtf8 } from 'node:buffer';
 import { createRequire } from 'node:module';
 import { charsetOf } from './charset-label.js';
-import { decode } from './codecs.js';
+import { decode } from './legacy-charsets.js';
 
 const require = createRequire(import.meta.url);
 

@@ -2,7 +2,7 @@
 import { idsOf } from '../html/names.js';
 import { type LoadedPage, withPage } from '../html/wasm-host.js';
 import { END_OF_PAGE, START_TAG, VERBATIM } from '../html/wasm-interface.js';
-import { encodingNamed } from './codecs.js';
+import { encodingNamed } from './legacy-charsets.js';
 
 /** How far browsers look before parsing. Within it even a `<meta>` in a script counts. */
 const PRESCAN_BYTES = 1024;

@@ -1,7 +1,7 @@
 import { isAscii, isUtf8 } from 'node:buffer';
 import { belies, guessCharset, isPlainlyIn } from './charset-guess.js';
 import { charsetOf, headerCharset, metaCharset, xmlCharset } from './charset-label.js';
-import { decode } from './codecs.js';
+import { decode } from './legacy-charsets.js';
 import { declaredType, isJson, isXml } from './media-type.js';
 
 export interface DecodedText {

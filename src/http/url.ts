@@ -1,4 +1,4 @@
-import { encodeQuery } from './codecs.js';
+import { encodeQuery } from './legacy-charsets.js';
 
 const CACHE_ENTRIES = 10_000;
 const LONGEST_CACHED = 1024;

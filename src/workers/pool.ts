@@ -17,7 +17,7 @@ const BUSY_FOR_LAST_CORE = { share: 0.6, overMs: 250 };
 const COST_SMOOTHING = 0.02;
 
 export interface PoolOptions {
-  /** The most threads to use, counting the main one. By default there is one for each core. */
+  /** The most threads to use, counting the main one. By default there is one for each core, up to a limit. */
   threads?: number;
   /** Whether enough is still to come that a new thread would earn back its start, and its own compiling. */
   isLong?(): boolean;

@@ -7,7 +7,7 @@ import type { Json } from '../../json.js';
 import type { BuiltIn, BuiltInContext } from '../hooks/built-in.js';
 import { compileForRules, warnOnce } from '../hooks/by-rule.js';
 import type { HookedPage } from '../hooks/hooked-page.js';
-import { carriedOf } from './carry.js';
+import { carriedOf } from './carried-values.js';
 
 const MAX_COMPILED = 1000;
 

@@ -9,7 +9,7 @@ import { LinkResolver, routeIn } from '../../http/url.js';
 import { type ParsedPage, type ParseRequest, type ParseSetup, warnOf } from '../pages/parsed-page.js';
 import { entriesIn } from '../sitemaps/entries.js';
 import { hasListingRoot } from '../sitemaps/is-listing.js';
-import { carriedOf } from './carry.js';
+import { carriedOf } from './carried-values.js';
 import type { PageLink } from './page-link.js';
 
 export class LinkPlaces {

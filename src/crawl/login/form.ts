@@ -3,8 +3,8 @@ import { randomUUID } from 'node:crypto';
 import type { CheerioAPI } from 'cheerio';
 import { PageView } from '../../extract/page-view.js';
 import { decodeText } from '../../http/charset.js';
-import { encodeQuery } from '../../http/codecs.js';
 import type { HttpRequest, HttpResponse } from '../../http/exchange.js';
+import { encodeQuery } from '../../http/legacy-charsets.js';
 import { LinkResolver } from '../../http/url.js';
 import type { LoginSpec } from '../../task/crawl-task.js';
 
