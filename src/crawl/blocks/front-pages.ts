@@ -1,9 +1,9 @@
 // Some sites answer the address of a missing page with their front page.
-import { LimitError } from '../../errors.js';
+import { unlessOverLimit } from '../../errors.js';
 import type { Visit } from '../../frontier/frontier.js';
 import type { PageSigns } from '../../html/notices/signs.js';
 import { parseHtml } from '../../html/parse.js';
-import { ELEMENT, TEXT, type Tree } from '../../html/tree.js';
+import { ELEMENT, TEXT } from '../../html/tree.js';
 import { trimOldest } from '../../http/trim-oldest.js';
 import { fingerprint, newFingerprint } from '../../state/fingerprint.js';
 import type { Plan } from '../links/admission.js';
@@ -125,13 +125,8 @@ function digestOf(pieces: Pieces): number {
 
 /** Counters, times and ids are left out, unless numbers are much of what the page says. */
 function piecesOf(html: Buffer): Pieces {
-  let tree: Tree;
-  try {
-    tree = parseHtml(html);
-  } catch (error) {
-    if (error instanceof LimitError) return [[], [], []];
-    throw error;
-  }
+  const tree = unlessOverLimit(() => parseHtml(html));
+  if (tree === undefined) return [[], [], []];
   const [texts, scripts, targets]: string[][] = [[], [], []];
   let linkEnd = 0;
   for (let node = 1; node < tree.size; node++) {

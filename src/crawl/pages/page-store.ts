@@ -1,6 +1,7 @@
 // Hands a page to everything that keeps it: the savers, the extraction and the topic's report.
 import { rm } from 'node:fs/promises';
 import type { FetchedPage, Original, Saver } from '../../archive/page.js';
+import { andThen } from '../../awaitable.js';
 import type { Extraction } from '../../extract/extraction.js';
 import type { PageResult } from '../../extract/page-result.js';
 import type { HttpResponse } from '../../http/exchange.js';
@@ -37,7 +38,7 @@ export class PageStore implements Output {
     const readable = extraction && pageToExtract(page, extraction.readsPdfs);
     if (!extraction || !readable) return write;
     const result = rows ?? extraction.prepare(readable, page.parsed?.rows);
-    return result instanceof Promise ? result.then((made) => () => write(made)) : () => write(result);
+    return andThen(result, (made) => () => write(made));
   }
 
   noteUnchanged(page: FetchedPage, original: Original): void {

@@ -1,6 +1,6 @@
 // Gives rows and their changes the names of the queries that they match, and the group of their reposts.
-import { decodeHTML } from 'entities';
 import { groupOf } from '../../history/stories.js';
+import { decodeReferences } from '../../html/decode.js';
 import { hostOf } from '../../http/url.js';
 import type { WatchedRow } from '../../sinks/row-state.js';
 import type { Value } from '../../sinks/sink.js';
@@ -71,5 +71,5 @@ export function textsOf(value: Value | undefined): string[] {
   if (typeof value === 'number') return [String(value)];
   if (typeof value !== 'string') return value && typeof value === 'object' ? Object.values(value).flatMap(textsOf) : [];
   const plain = value.replace(INLINE_TAG, '').replace(TAG, '\n');
-  return [plain === value ? value : decodeHTML(plain)];
+  return [plain === value ? value : decodeReferences(plain)];
 }

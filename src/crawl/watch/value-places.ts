@@ -1,5 +1,5 @@
 // Where a page shows its values. A redesign moves a value to another place in the markup, and a removal leaves it nowhere.
-import { LimitError } from '../../errors.js';
+import { unlessOverLimit } from '../../errors.js';
 import { parseHtml } from '../../html/parse.js';
 import { ELEMENT, TEXT, type Tree } from '../../html/tree.js';
 import type { Cell } from '../../sinks/cells.js';
@@ -29,13 +29,8 @@ export function placesOf(html: Buffer, value?: Cell): Places {
     places.all.add(place);
     if (shows?.(text)) places.showing.set(place, inMargin);
   };
-  let tree: Tree;
-  try {
-    tree = parseHtml(html);
-  } catch (error) {
-    if (error instanceof LimitError) return places;
-    throw error;
-  }
+  const tree = unlessOverLimit(() => parseHtml(html));
+  if (tree === undefined) return places;
   const paths = new Int32Array(tree.size);
   let marginEnd = 0;
   for (let node = 1; node < tree.size; node++) {
